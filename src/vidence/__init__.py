@@ -1,0 +1,60 @@
+"""Ask hours of video a question, and see the moments that prove the answer.
+
+The names exported here are the public API. Every other module is internal.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from vidence.errors import InputError, MediaError, ModelError, StoreError, VidenceError
+from vidence.spans import Span
+from vidence.types import (
+    Answer,
+    Chapter,
+    Coverage,
+    Cue,
+    Estimate,
+    Evidence,
+    Frame,
+    Hit,
+    Hypothesis,
+    SearchResult,
+    Step,
+    Usage,
+    VideoInfo,
+)
+
+if TYPE_CHECKING:
+    from vidence.library import Library
+
+__version__ = "0.1.0"
+__all__ = [
+    "Answer",
+    "Chapter",
+    "Coverage",
+    "Cue",
+    "Estimate",
+    "Evidence",
+    "Frame",
+    "Hit",
+    "Hypothesis",
+    "InputError",
+    "Library",
+    "MediaError",
+    "ModelError",
+    "SearchResult",
+    "Span",
+    "Step",
+    "StoreError",
+    "Usage",
+    "VidenceError",
+    "VideoInfo",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `vidence --help` loads none of it.
+    if name == "Library":
+        from vidence.library import Library
+
+        return Library
+    raise AttributeError(f"module 'vidence' has no attribute {name!r}")
