@@ -1,0 +1,128 @@
+"""Getting a model's files: from the user's folder or the hub, and converted once where that pays."""
+
+import hashlib
+import io
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from vidence.errors import ModelError
+from vidence.meter import Meter
+
+_WANTED = ["*.json", "*.txt", "*.model", "*.jinja", "*.safetensors"]
+_meters: list[Meter] = []
+
+
+@contextmanager
+def reporting_to(meter: Meter) -> Iterator[None]:
+    """Send the progress of downloads and conversions, on any thread, to this meter."""
+    _meters.append(meter)
+    try:
+        yield
+    finally:
+        _meters.remove(meter)
+
+
+def _report(text: str, done: float, total: float) -> None:
+    for meter in list(_meters):
+        meter.progress(text, done, total)
+
+
+def _cache() -> Path:
+    return user_cache_path("vidence") / "models"
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg,unused-ignore]
+        def __init__(self, *args: Any, **options: Any) -> None:
+            options.pop("name", None)
+            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+
+        def display(self, *_: Any, **__: Any) -> None:
+            if getattr(self, "unit", "") == "B" and self.total:
+                _report(f"Downloading {name}", self.n, self.total)
+
+    def files(patterns: list[str]) -> Path:
+        return Path(str(snapshot_download(name, allow_patterns=patterns, tqdm_class=Bar)))
+
+    folder = files(_WANTED)
+    return folder if any(folder.glob("*.safetensors")) else files(["pytorch_model*.bin"])
+
+
+def fetch(name: str) -> Path:
+    """The folder that holds a model. Once it is here, the network is never asked again."""
+    if Path(name).expanduser().is_dir():
+        return Path(name).expanduser().resolve()
+    # A note of our own marks a finished download; the hub's cache cannot tell one from an interrupted one.
+    note = _cache() / f"{_slug(name, os.environ.get('HF_HUB_CACHE'), os.environ.get('HF_HOME'))}.path"
+    if note.is_file() and (Path(note.read_text(encoding="utf-8")) / "config.json").is_file():
+        return Path(note.read_text(encoding="utf-8"))
+    try:
+        folder = _download(name)
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(str(folder), encoding="utf-8")
+    except Exception as error:  # the hub client raises many unrelated types
+        raise ModelError(
+            f"cannot download the model {name} ({type(error).__name__}): check its name, the network and "
+            "the free disk space, or name a folder that holds it"
+        ) from None
+    return folder
+
+
+def _slug(name: str, *more: object) -> str:
+    return f"{Path(name).name[:60]}-{hashlib.sha256(repr((name, more)).encode()).hexdigest()[:12]}"
+
+
+def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Path:
+    """The folder that `convert(source, target)` fills from the maker's weights, once for each `kind`.
+
+    It runs in a process of its own, which gives the memory back and keeps torch out of this one.
+    """
+    source = fetch(name)
+    weights = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in source.glob("*model*"))
+    target = _cache() / f"{_slug(name, source, weights)}-{kind}"
+    if target.is_dir():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"):
+            if not target.is_dir():
+                _run_apart(name, convert, source, target)
+    except OSError as error:
+        raise ModelError(f"cannot prepare the model {name} in {target.parent}: {error.strerror}") from None
+    return target
+
+
+def _run_apart(name: str, convert: Callable[[Path, Path], None], source: Path, target: Path) -> None:
+    unfinished = target.with_name(f"{target.name}.{os.getpid()}.part")
+    unfinished.mkdir(exist_ok=True)
+    program = (
+        f"import sys, pathlib, {convert.__module__} as module;"
+        f"module.{convert.__name__}(*map(pathlib.Path, sys.argv[1:]))"
+    )
+    _report(f"Preparing {name}, once", 0, 1)
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", program, source, unfinished],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("\n")[2][:200] or "out of memory?"
+            raise ModelError(f"cannot prepare the model {name}: is it of the right kind? ({cause})")
+        unfinished.rename(target)
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+    _report(f"Preparing {name}, once", 1, 1)
