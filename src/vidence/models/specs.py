@@ -1,0 +1,69 @@
+"""A model's spec, `provider:name`, and what can be told of the model without calling it."""
+
+import re
+from dataclasses import dataclass
+from typing import get_args
+
+from vidence.errors import InputError
+from vidence.settings import Settings
+from vidence.types import Role
+
+PROVIDERS = ("local", "openai", "azure", "anthropic", "google", "deepseek", "ollama")
+SMALL_PARAMETERS = 3e9
+
+_SIZE = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([mb])(?![a-z0-9])")
+
+
+@dataclass(frozen=True)
+class Spec:
+    provider: str
+    name: str
+    base_url: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.provider}:{self.name}"
+
+    @property
+    def in_process(self) -> bool:
+        return self.provider == "local"
+
+    @property
+    def own_server(self) -> bool:
+        """Whether the user runs the server, as far as can be told."""
+        return self.provider == "ollama" or (self.provider == "openai" and self.base_url is not None)
+
+    @property
+    def named_small(self) -> bool:
+        """Whether the name gives a size under 3B. In `Qwen2.5-7B-1M` the first figure is the size."""
+        size = _SIZE.search(self.name.lower().rsplit("/", 1)[-1])
+        if not (size and self.own_server):
+            return False
+        return float(size[1]) * (1e9 if size[2] == "b" else 1e6) < SMALL_PARAMETERS
+
+
+def parse_spec(text: str, settings: Settings) -> Spec:
+    provider, _, name = (part.strip() for part in text.partition(":"))
+    provider = provider.lower()
+    if provider not in PROVIDERS or not name:
+        forms = ", ".join(f"{known}:NAME" for known in PROVIDERS)
+        raise InputError(f"{text[:80]!r} is not a model: write one of {forms}")
+    return Spec(provider, name, _base_url(settings) if provider == _provider_at_base_url(settings) else None)
+
+
+def _provider_at_base_url(settings: Settings) -> str | None:
+    """Where roles mix providers, the address is for the one that needs it, and sees no other's key."""
+    named = {settings.spec(role).partition(":")[0].strip().lower() for role in get_args(Role)}
+    order = ("ollama", "azure", "openai", "deepseek", "anthropic", "google")
+    return next((provider for provider in order if provider in named), None)
+
+
+def _base_url(settings: Settings) -> str | None:
+    url = (settings.base_url or "").strip().rstrip("/")
+    if url and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
+        raise InputError("the base URL must start with http:// or https://, as in http://127.0.0.1:8000/v1")
+    return url or None
+
+
+def public_url(url: str) -> str:
+    """The address without the user name, password and query, any of which may be a key."""
+    return re.sub(r"(?<=://).*@", "", url).partition("?")[0]
