@@ -1,0 +1,152 @@
+"""Cut a stretch out as an MP4 that any browser plays."""
+
+import heapq
+import os
+import uuid
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.video.frame import VideoFrame
+from PIL import Image, ImageOps
+
+from vidence.errors import InputError, VidenceError
+from vidence.media.container import kind_of, opened, picture_track, sound_track
+from vidence.media.frames import frames_at, scan
+from vidence.media.record import Media
+from vidence.media.sound import sound_blocks
+from vidence.spans import Span
+from vidence.times import format_time
+from vidence.types import Frame
+
+_FRAME_RATE = 30
+_TICKS = 90_000
+_SOUND_RATE = 48_000
+_BT709 = 1  # ITU-T H.273
+_CLOCK_SLACK_SECONDS = 0.05
+_BROWSER_CODECS = {
+    "mov": ("h264", "aac", "mp3"),
+    "matroska": ("vp8", "vp9", "opus", "vorbis"),
+    "mp3": ("mp3",),
+    "wav": ("pcm_s16le",),
+    "flac": ("flac",),
+}
+
+
+def plays_in_browsers(media: Media) -> bool:
+    """Whether the common browsers play the file as it is, with the same tracks and the same clock."""
+    part = media.parts[0]
+    if len(media.parts) > 1 or abs(part.origin) > _CLOCK_SLACK_SECONDS or media.unreadable:
+        return False
+    with opened(media.path, part) as container:
+        kind, picture, sound = kind_of(container), picture_track(container), sound_track(container)
+        tracks = [track for track in (picture, sound) if track]
+        if any(t.codec_context.codec.canonical_name not in _BROWSER_CODECS.get(kind, ()) for t in tracks):
+            return False
+        if kind == "matroska" and (media.path.suffix.lower() != ".webm" or not container.duration):
+            return False
+        if kind == "mp3" and sound and sound.bit_rate and sound.bit_rate % 8000:
+            return False  # in a variable bit rate, browsers guess where a time is
+        if picture and picture.codec_context.pix_fmt not in ("yuv420p", "yuvj420p"):
+            return False
+        # Browsers take the first track of a kind, whichever is the default, and differ over a late one.
+        is_late = any((t.start_time or 0) * (t.time_base or 0) > 0.25 for t in tracks)
+        return len(container.streams.audio) == (1 if sound else 0) and not is_late
+
+
+def write_clip(media: Media, span: Span, out_path: str | os.PathLike[str], max_height: int = 720) -> None:
+    """H.264 and AAC, upright, with `span.start` at time 0. The file appears whole or not at all."""
+    span, out = span.within(Span(0, media.duration)), Path(out_path)
+    if not span.seconds:
+        length = format_time(media.duration, 1)
+        raise InputError(f"the clip would be empty: choose a stretch of {media.path.name}, {length} long")
+    unfinished = out.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        _encode(media, span, unfinished, max_height)
+        unfinished.replace(out)
+    except OSError as error:
+        raise VidenceError(f"{out} cannot be written: {error.strerror}") from error
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _encode(media: Media, span: Span, path: Path, max_height: int) -> None:
+    with av.open(f"file:{path.absolute()}", "w", format="mp4", options={"movflags": "faststart"}) as out:
+        sources: list[Iterator[VideoFrame | AudioFrame]] = []
+        if media.width and media.height:
+            scale = min(1.0, max_height / media.height)
+            width, height = (max(2, round(side * scale / 2) * 2) for side in (media.width, media.height))
+            # Without B-frames the first timestamp is 0 with no edit list, and a long still keeps its length.
+            options = {"preset": "veryfast", "crf": "23", "bf": "0", "g": str(2 * _FRAME_RATE)}
+            picture = out.add_stream("libx264", _FRAME_RATE, options)
+            picture.width, picture.height, picture.pix_fmt = width, height, "yuv420p"
+            codec = picture.codec_context
+            codec.time_base = Fraction(1, _TICKS)
+            codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
+            sources.append(_pictures(media, span, (width, height)))
+        if media.has_sound:
+            sound = out.add_stream("aac", _SOUND_RATE, layout="stereo")
+            sources.append(_sounds(media, span))
+        for frame in heapq.merge(*sources, key=lambda frame: frame.time or 0):
+            out.mux(picture.encode(frame) if isinstance(frame, VideoFrame) else sound.encode(frame))
+        for video in out.streams.video:
+            out.mux(video.encode(None))
+        for audio in out.streams.audio:
+            out.mux(audio.encode(None))
+
+
+def _pictures(media: Media, span: Span, size: tuple[int, int]) -> Iterator[VideoFrame]:
+    for shown in _held_through_gaps(media, span, max(size)):
+        image = shown.image if shown.image.size == size else _fitted(shown.image, size)
+        frame = VideoFrame.from_ndarray(np.asarray(image), "rgb24").reformat(
+            format="yuv420p", dst_colorspace="ITU709", dst_color_range="MPEG", threads=1
+        )
+        frame.pts, frame.time_base = round((shown.time - span.start) * _TICKS), Fraction(1, _TICKS)
+        yield frame
+
+
+def _fitted(image: Image.Image, size: tuple[int, int]) -> Image.Image:
+    is_rounding = abs(image.width - size[0]) <= 2 and abs(image.height - size[1]) <= 2
+    return image.resize(size) if is_rounding else ImageOps.pad(image, size)
+
+
+def _held_through_gaps(media: Media, span: Span, max_side: int) -> Iterator[Frame]:
+    """Frames from the very start to the very end, and one a second at least, or browsers stall."""
+    held, final = None, span.end - 1 / _FRAME_RATE
+    for glimpse in scan(media, span, 1 / _FRAME_RATE, [], threads=2):
+        image = glimpse.image(max_side)
+        if held is None and glimpse.time > span.start + 0.001:
+            yield (held := Frame(span.start, Image.new("RGB", image.size)))
+        while held and glimpse.time - held.time > 1.1:
+            yield (held := replace(held, time=held.time + 1))
+        if held is None or glimpse.time - held.time > 0.001:
+            yield (held := Frame(glimpse.time, image))
+    if held is None:
+        size = frames_at(media, [span.start], max_side)[0].image.size
+        yield (held := Frame(span.start, Image.new("RGB", size)))
+    while final - held.time > 0.001:
+        yield (held := replace(held, time=min(held.time + 1, final)))
+
+
+def _sounds(media: Media, span: Span) -> Iterator[AudioFrame]:
+    written = 0
+
+    def framed(samples: np.ndarray) -> AudioFrame:
+        nonlocal written
+        frame = AudioFrame.from_ndarray(np.ascontiguousarray(samples).reshape(1, -1), "s16", "stereo")
+        frame.sample_rate, frame.pts, frame.time_base = _SOUND_RATE, written, Fraction(1, _SOUND_RATE)
+        written += len(samples)
+        return frame
+
+    def silence(until: int) -> Iterator[AudioFrame]:
+        while written < until:
+            yield framed(np.zeros((min(until - written, _SOUND_RATE), 2), np.int16))
+
+    for place, block in sound_blocks(media, span, [], _SOUND_RATE, "stereo"):
+        yield from silence(place)
+        yield framed(block)
+    yield from silence(round(span.seconds * _SOUND_RATE))

@@ -1,0 +1,101 @@
+"""Open a file, and nothing but that file, and choose the tracks that a player would."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+from av.video.stream import VideoStream
+
+from vidence import limits
+from vidence.errors import MediaError
+from vidence.media.record import Part
+
+_VIDEO = "3g2 3gp 264 265 asf avi dav divx dv f4v flv h264 h265 hevc m2t m2ts m4v mkv mod mov mp4 mpeg mpg"
+_MORE_VIDEO = "mts mxf ogv qt rm rmvb tod ts vob webm wmv wtv"
+_SOUND = "aac ac3 aif aiff amr ape au caf flac m4a m4b mka mp2 mp3 oga ogg opus w64 wav weba wma wv"
+MEDIA_SUFFIXES = frozenset(f".{name}" for name in f"{_VIDEO} {_MORE_VIDEO} {_SOUND}".split())
+
+# Only demuxers that hold their own content: a playlist, concat or SDP file names other files and hosts.
+_DEMUXERS = (
+    "aac,ac3,aiff,amr,ape,asf,au,av1,avi,caf,dhav,dts,dv,eac3,flac,flv,gif,h264,hevc,ivf,live_flv,m4v,"
+    "matroska,mjpeg,mov,mp3,mpeg,mpegts,mpegvideo,mxf,nut,obu,ogg,rm,w64,wav,wtv,wv,yuv4mpegpipe"
+)
+_OPTIONS = {
+    "format_whitelist": _DEMUXERS,
+    "protocol_whitelist": "file,subfile",
+    "max_pixels": str(limits.PICTURE_PIXELS),
+}
+_NOT_VIDEO = Disposition.attached_pic | Disposition.timed_thumbnails
+_ASIDE = Disposition.comment | Disposition.visual_impaired
+_PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"v=0", b"[playlist]", b"<MPD")
+
+
+@contextmanager
+def opened(path: Path, part: Part) -> Iterator[InputContainer]:
+    check_file(path, "a video or sound file")
+    url = f"file:{path.absolute()}"  # with the protocol stated, a colon in the name is only a colon
+    if part.first_byte or part.end_byte:
+        url = f"subfile,,start,{part.first_byte},end,{part.end_byte or 0},,:{url}"
+    try:
+        container = av.open(url, options=_OPTIONS, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise MediaError(f"{path} {_why_unreadable(path)}") from error
+    with container:
+        yield container
+
+
+def check_file(path: Path, wanted: str) -> None:
+    try:
+        if path.is_dir():
+            raise MediaError(f"{path} is a folder: name {wanted} in it")
+        if not path.exists():
+            raise MediaError(f"{path} does not exist: check the name and the folder")
+        if not path.is_file():
+            raise MediaError(f"{path} is a pipe or a device: save it as a file first")
+        if not os.access(path, os.R_OK):
+            raise MediaError(f"{path} may not be read: check its permissions")
+        if not path.stat().st_size:
+            raise MediaError(f"{path} is empty: copy or download it again")
+    except OSError as error:
+        raise MediaError(f"{path} cannot be opened: {error.strerror}") from error
+
+
+def _why_unreadable(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(512)
+    if head[4:8] in (b"ftyp", b"mdat", b"wide"):
+        return (
+            "has no readable index (moov): it was cut off or is still being recorded, "
+            "so copy it again or wait until the recording ends"
+        )
+    if any(mark in head for mark in _PLAYLISTS):
+        return "is a playlist, which points to other files: name the video files themselves"
+    if path.suffix.lower() in (".srt", ".vtt", ".ass", ".ssa"):
+        return "holds subtitles only: name the video, and give this file with --subtitles"
+    if head.startswith((b"\x89PNG", b"\xff\xd8\xff")) or head[8:12] == b"WEBP":
+        return "is a still picture: name a video or sound file"
+    return "is not video or sound that can be read: check that it opens in a player"
+
+
+def kind_of(container: InputContainer) -> str:
+    """The demuxer's first name, such as `mov`, `matroska` or `mpegts`."""
+    return container.format.name.split(",")[0]
+
+
+def picture_track(container: InputContainer) -> VideoStream | None:
+    tracks = [s for s in container.streams.video if s.codec_context and not s.disposition & _NOT_VIDEO]
+    return max(tracks, key=lambda s: (s.frames != 1, _is_default(s), s.width * s.height), default=None)
+
+
+def sound_track(container: InputContainer) -> AudioStream | None:
+    tracks = [s for s in container.streams.audio if s.codec_context and s.sample_rate]
+    return max(tracks, key=lambda s: (_is_default(s), not s.disposition & _ASIDE), default=None)
+
+
+def _is_default(stream: Stream) -> bool:
+    return bool(stream.disposition & Disposition.default)

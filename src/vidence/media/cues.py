@@ -1,0 +1,122 @@
+"""Plain cues from marked-up ones, and cues as text again."""
+
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from vidence.errors import InputError
+from vidence.times import format_time
+from vidence.types import Cue
+
+_VOICE = re.compile(r"<v(?:\.[^\s<>]{0,80})?\s([^<>\n]{1,200})>", re.IGNORECASE)
+_RUBY = re.compile(r"<rt>[^<]*(?:</rt>)?", re.IGNORECASE)
+_BREAK = re.compile(r"\\[Nn]|<br ?/?>", re.IGNORECASE)
+# Only tags that subtitle formats define: "x < y" and "<unknown>" are what somebody said.
+_TAG = re.compile(
+    r"</?(?:[bcisuv]|em|font|lang|rt|ruby|span|strong)(?:\.[^\s<>]{0,200})?>"
+    r"|<(?:font|lang|span)\s[^<>]{0,200}>|<[0-9]{1,4}:[0-9:.]{5,12}>|\{\\[^{}]*\}",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,10}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_NAMED = re.compile(r"([^\W\d_][^:：!?\"]{0,59})(?:: |： ?)(.+)")
+_PARTICLES = frozenset({"al", "bin", "da", "de", "del", "der", "di", "dos", "du", "la", "le", "van", "von"})
+_TOUCH_SECONDS = 0.1
+_FLASH_SECONDS = 0.05  # rolling captions show the finished line alone for an instant
+_FORMATS = ("text", "srt", "vtt")
+
+
+def clean_cues(marked_up: Iterable[Cue]) -> list[Cue]:
+    """Cues in time order, as one plain line each, with speakers split off and rolling repeats dropped."""
+    voiced = [part for cue in marked_up if 0 <= cue.start <= cue.end for part in _by_voice(cue)]
+    lined = [replace(cue, text=text) for cue in voiced if (text := _plain(cue.text))]
+    unrolled = _unrolled(sorted(dict.fromkeys(lined), key=lambda cue: cue.start))
+    return _with_named_speakers([replace(cue, text=cue.text.replace("\n", " ")) for cue in unrolled])
+
+
+def _by_voice(cue: Cue) -> Iterator[Cue]:
+    before, *voices = _VOICE.split(cue.text)
+    for speaker, text in [(cue.speaker or "", before), *zip(voices[::2], voices[1::2], strict=True)]:
+        yield replace(cue, text=text, speaker=_plain(speaker).replace("\n", " ") or None)
+
+
+def _plain(text: str) -> str:
+    text = _TAG.sub("", _RUBY.sub("", _BREAK.sub("\n", text))).replace("\\h", " ")
+    text = _INVISIBLE.sub("", _ENTITY.sub(lambda match: html.unescape(match[0]), text))
+    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
+    return "\n".join(line for line in lines if line)
+
+
+def _unrolled(cues: list[Cue]) -> list[Cue]:
+    """Where most cues begin with the end of the one before, keep each line from its first appearance."""
+    repeats = [0, *map(_repeated_lines, cues, cues[1:])][: len(cues)]
+    scrolls = sum(
+        0 < count <= cue.text.count("\n") or (count > 0 and cue.end - cue.start < _FLASH_SECONDS)
+        for count, cue in zip(repeats, cues, strict=True)
+    )
+    if not scrolls or scrolls * 4 < len(cues):
+        return cues  # someone who says "No." twice is not a rolling caption
+    kept: list[Cue] = []
+    for count, cue in zip(repeats, cues, strict=True):
+        if fresh := cue.text.split("\n")[count:]:
+            kept.append(replace(cue, text="\n".join(fresh)))
+        else:
+            kept[-1] = replace(kept[-1], end=max(kept[-1].end, cue.end))
+    return kept
+
+
+def _repeated_lines(before: Cue, cue: Cue) -> int:
+    if cue.start > before.end + _TOUCH_SECONDS or cue.speaker != before.speaker:
+        return 0
+    old, new = before.text.split("\n"), cue.text.split("\n")
+    counts = range(min(len(old), len(new), 4), 0, -1)
+    # After the flash of a finished line, only that line is old, even if the next one says the same.
+    return next((count for count in counts if old[-count:] == new[:count]), 0)
+
+
+def _with_named_speakers(cues: list[Cue]) -> list[Cue]:
+    """Meeting tools put "Name: " before nearly every line. A stray "Note: " is left as it is."""
+    if any(cue.speaker for cue in cues):
+        return cues
+    matches = [_NAMED.fullmatch(cue.text) for cue in cues]
+    counts = Counter(match[1] for match in matches if match)
+    names = {name for name, count in counts.items() if _looks_like_a_name(name, recurs=count > 1)}
+    if sum(counts[name] for name in names) * 2 <= len(cues):
+        return cues
+    return [
+        replace(cue, speaker=match[1].strip(), text=match[2].strip()) if match and match[1] in names else cue
+        for cue, match in zip(cues, matches, strict=True)
+    ]
+
+
+def _looks_like_a_name(text: str, recurs: bool) -> bool:
+    words = text.split()
+    small = [word for word in words if word.islower() and word[0].isalpha() and word not in _PARTICLES]
+    return len(words) <= 7 and (recurs or not small or len(words) == 1)
+
+
+def format_cues(cues: Sequence[Cue], form: str) -> str:
+    """A transcript as `text`, `srt` or `vtt`. It ends with a line break unless it is empty."""
+    if form not in _FORMATS:
+        raise InputError(f"{form!r} is not a transcript format: choose text, srt or vtt")
+    blocks = ["WEBVTT\n"] if form == "vtt" else []
+    for number, cue in enumerate(cues, 1):
+        text, speaker = " ".join(cue.text.split()), " ".join((cue.speaker or "").split())
+        line = f"{speaker}: {text}" if speaker else text
+        if form == "text":
+            blocks.append(f"[{format_time(cue.start)}] {line}\n")
+        elif form == "srt":
+            timing = f"{_stamp(cue.start)} --> {_stamp(cue.end)}".replace(".", ",")
+            blocks.append(f"{number}\n{timing}\n{line.replace('-->', '->')}\n")
+        else:
+            voice = f"<v {html.escape(speaker, quote=False)}>" if speaker else ""
+            blocks.append(f"{_stamp(cue.start)} --> {_stamp(cue.end)}\n{voice}{html.escape(text, False)}\n")
+    return ("" if form == "text" else "\n").join(blocks)
+
+
+def _stamp(seconds: float) -> str:
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"

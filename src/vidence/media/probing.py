@@ -1,0 +1,92 @@
+"""Find out what a file holds, or say why it cannot be used."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from vidence import limits
+from vidence.errors import MediaError
+from vidence.media.container import opened, picture_track, sound_track
+from vidence.media.decoding import decode
+from vidence.media.picture import Glimpse
+from vidence.media.record import Media, Part
+from vidence.media.recorded import recording_time
+from vidence.media.subtitles import subtitle_track
+from vidence.media.timeline import survey
+from vidence.spans import Span
+from vidence.times import format_span, format_time
+
+_STILL_BRANDS = ("avif", "heic", "heix", "mif1")
+
+
+def probe(path: str | os.PathLike[str]) -> Media:
+    path = Path(path)
+    with opened(path, Part()) as container:
+        picture, sound = picture_track(container), sound_track(container)
+        if picture:
+            _check_size(path, picture.width, picture.height)
+        if container.metadata.get("major_brand") in _STILL_BRANDS:
+            raise MediaError(f"{path} is a still picture: name a video or sound file")
+        warnings = [
+            f"its {what} is in a format that cannot be decoded"
+            for what, streams, used in (
+                ("picture", container.streams.video, picture),
+                ("sound", container.streams.audio, sound),
+            )
+            if not used and any(stream.codec_context is None for stream in streams)
+        ]
+        has_subtitles = subtitle_track(container) is not None
+        tags = {key.lower(): value for key, value in container.metadata.items()}
+
+    surveys = survey(path)
+    duration = round(surveys[-1].part.start + surveys[-1].length, 6)
+    if duration > limits.DURATION_SECONDS:
+        days = limits.DURATION_SECONDS // 86400
+        raise MediaError(f"{path} is longer than the limit of {days} days: split it into shorter files")
+    unreadable = [
+        Span(round(found.part.start + found.readable, 6), round(found.part.start + found.length, 6))
+        for found in surveys
+        if found.readable < found.length
+    ]
+    warnings += [
+        f"it is cut short or still being written: {format_span(span.start, span.end)} cannot be read"
+        for span in unreadable
+    ]
+    if any(found.steps_back for found in surveys):
+        warnings.append("its timestamps step backwards, and what overlaps is left out")
+    media = Media(
+        path=path.absolute(),
+        duration=duration,
+        has_picture=any(found.has_picture for found in surveys),
+        has_sound=any(found.has_sound for found in surveys),
+        has_subtitles=has_subtitles,
+        warnings=tuple(warnings),
+        unreadable=tuple(unreadable),
+        recorded_at=recording_time(path.stem, tags, duration),
+        parts=tuple(found.part for found in surveys),
+        keyless=tuple(span for found in surveys for span in found.keyless()),
+        seeks_quickly=all(found.seeks_quickly for found in surveys),
+    )
+    return _with_size(media, path)
+
+
+def _with_size(media: Media, path: Path) -> Media:
+    """Only a decoded frame tells which way up the picture is, and that it can be decoded at all."""
+    frames = (item for item in decode(media, Span(0, media.duration)) if isinstance(item, Glimpse))
+    first = next(frames, None) if media.has_picture else None
+    if not media.duration or not (first or media.has_sound):
+        raise MediaError(f"{path} holds no picture or sound that can be read: check that it opens in a player")
+    if first is None:
+        lost = (f"none of its {format_time(media.duration)} of picture can be decoded",)
+        return replace(media, has_picture=False, keyless=(), warnings=media.warnings + lost * media.has_picture)
+    if not media.has_sound and media.duration <= 0.1 and next(frames, None) is None:
+        raise MediaError(f"{path} is a still picture: name a video or sound file")
+    width, height = first.size
+    _check_size(path, width, height)
+    return replace(media, width=width, height=height)
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > limits.PICTURE_PIXELS:
+        limit = f"{limits.PICTURE_PIXELS:,} pixels"
+        raise MediaError(f"{path} has a {width}x{height} picture, past the limit of {limit}: scale it down")

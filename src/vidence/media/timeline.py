@@ -1,0 +1,176 @@
+"""Where a file's recordings begin and end, found from its packets without decoding them."""
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from vidence import limits
+from vidence.errors import MediaError
+from vidence.media.container import kind_of, opened, picture_track, sound_track
+from vidence.media.packets import read_packets, seek
+from vidence.media.record import Part
+from vidence.spans import Span
+
+_SLACK_SECONDS = 1.0  # how far an honest header may be from the packets
+_KEYLESS_SECONDS = 30.0
+_RESET_SECONDS = 0.5
+_WRAP_SECONDS = 2**32 / 90_000  # FFmpeg reads a long step back in an MPEG clock as most of a day forward
+_PACKETS_AROUND_A_JOIN = 300
+_HEADER_REACH_BYTES = 4_000_000
+_MPEG = ("mpegts", "mpeg")
+_STATES_LENGTH = ("mov", "matroska", "avi", "flv", "asf", "flac", "mxf")
+_BISECTS = (*_MPEG, "wav", "w64", "aiff", "au", "caf", "ogg", "flac", "dv", "mxf", "asf", "nut")
+_HEADERS = {"matroska": b"\x1a\x45\xdf\xa3", "ogg": b"OggS\x00\x02", "flv": b"FLV\x01"}
+
+
+@dataclass
+class Survey:
+    """One part of a file, in seconds from its own start."""
+
+    part: Part
+    length: float = 0.0
+    readable: float = 0.0
+    keys: list[float] = field(default_factory=list)  # where decoding can start
+    has_picture: bool = False
+    has_sound: bool = False
+    seeks_quickly: bool = True
+    steps_back: bool = False
+
+    def keyless(self) -> list[Span]:
+        edges = [self.part.start + time for time in (0.0, *self.keys, self.readable)]
+        spans = itertools.starmap(Span, itertools.pairwise(edges)) if self.has_picture else ()
+        return [span for span in spans if span.seconds > _KEYLESS_SECONDS]
+
+
+def survey(path: Path) -> list[Survey]:
+    """One survey for each recording that the file holds."""
+    surveys = [_survey_part(path, Part())]
+    while (last := surveys[-1]).part.end_byte:
+        try:
+            following = _survey_part(path, Part(last.part.start + last.length, 0.0, last.part.end_byte))
+        except MediaError:
+            break  # what follows is padding, or too little to play
+        if not following.readable:
+            break
+        surveys.append(following)
+    return surveys
+
+
+def _survey_part(path: Path, part: Part) -> Survey:
+    with opened(path, part) as container:
+        part = replace(part, origin=(container.start_time or 0) / av.time_base)
+        stated = _stated_length(container, part.origin)
+        if stated and stated > limits.DURATION_SECONDS:
+            return Survey(part, stated, stated)
+        if stated and (found := _from_index(container, path, part, stated)):
+            return found
+    with opened(path, part) as container:
+        indexed = any(len(stream.index_entries) > 1 for stream in container.streams)
+        found = _walk(container, path, part)
+        found.seeks_quickly = kind_of(container) in _BISECTS or (indexed and kind_of(container) == "mov")
+    if stated and stated > found.length + _SLACK_SECONDS:
+        found.length = stated
+    else:
+        found.length = found.readable = max(found.length, found.readable)
+    return found
+
+
+def _stated_length(container: InputContainer, origin: float) -> float | None:
+    """The length in the header. Other formats only estimate one, from the bit rate or the last bytes."""
+    kind, picture = kind_of(container), picture_track(container)
+    if kind == "avi" and picture and picture.frames and picture.time_base:
+        return float(picture.frames * picture.time_base)
+    # An MP3 starts after zero when it has an encoder's header, which also counts its frames.
+    if not container.duration or not (kind in _STATES_LENGTH or (kind == "mp3" and origin > 0)):
+        return None
+    seconds = container.duration / av.time_base
+    counts_from_zero = kind in ("matroska", "flv") and 0 < origin < seconds
+    return seconds - origin if counts_from_zero else seconds
+
+
+def _from_index(container: InputContainer, path: Path, part: Part, stated: float) -> Survey | None:
+    """Trust the header and the index if the last packets bear them out."""
+    picture = picture_track(container)
+    if kind_of(container) not in ("mov", "matroska", "avi"):
+        return None
+    if not seek(container, part.origin + max(0.0, stated - 5), picture):
+        return None
+    found = _walk(container, path, part)
+    if found.part.end_byte or found.steps_back or abs(found.length - stated) > _SLACK_SECONDS:
+        return None
+    found.length = found.readable = stated
+    found.has_picture, found.has_sound = picture is not None, sound_track(container) is not None
+    if picture and picture.time_base:
+        tick = float(picture.time_base)
+        found.keys = [e.timestamp * tick - part.origin for e in picture.index_entries if e.is_keyframe]
+    return found
+
+
+def _walk(container: InputContainer, path: Path, part: Part) -> Survey:
+    """Read to the end of the recording. `length` counts every track, `readable` the two that are used."""
+    kind, picture, sound = kind_of(container), picture_track(container), sound_track(container)
+    picture_index, sound_index = picture.index if picture else -1, sound.index if sound else -1
+    found = Survey(part)
+    latest: dict[int, float] = {}
+    reset_at: dict[int, int] = {}
+    position, countdown = 0, _PACKETS_AROUND_A_JOIN
+    longest_step = _WRAP_SECONDS if kind in _MPEG else math.inf
+    for item in read_packets(container, list(container.streams), -part.origin):
+        packet, track = item.packet, item.track
+        position = packet.pos or position
+        # Tracks cross a join a few packets apart, and the earliest one marks it.
+        if reset_at and not (countdown := countdown - 1):
+            break
+        if track in reset_at or packet.is_discard:
+            continue
+        if track not in (picture_index, sound_index):
+            if not reset_at and kind not in _MPEG and item.end < limits.DURATION_SECONDS:
+                found.length = max(found.length, item.end)
+            continue
+        # Some containers do not state when a reordered frame is decoded, so compare like with like.
+        if not -_RESET_SECONDS < item.time - latest.get(track, item.time) < longest_step:
+            if kind in _MPEG or _header_before(path, part, kind, position):
+                reset_at[track] = position
+                continue
+            found.steps_back = True
+        latest[track] = min(item.due, item.time)
+        found.readable = max(found.readable, item.end)
+        if track == sound_index:
+            found.has_sound = True
+        else:
+            found.has_picture = True
+            if packet.is_keyframe and (packet.pts is not None or packet.dts is not None):
+                found.keys.append(item.time)
+    found.length = max(found.length, found.readable)
+    if reset_at:
+        join = min(reset_at.values())
+        end_byte = part.first_byte + join if kind in _MPEG else _header_before(path, part, kind, join)
+        found.part = replace(part, end_byte=end_byte if join else None)
+    elif kind == "mpegts" and position:
+        found.part = replace(part, end_byte=_other_programme(path, part.first_byte + position))
+    return found
+
+
+def _header_before(path: Path, part: Part, kind: str, position: int) -> int | None:
+    """The byte at which a second file's header begins, if there is one shortly before a position."""
+    if kind not in _HEADERS:
+        return None
+    end = part.first_byte + position
+    start = max(part.first_byte + 1024, end - _HEADER_REACH_BYTES)
+    with path.open("rb") as file:
+        file.seek(start)
+        offset = file.read(max(0, end - start)).find(_HEADERS[kind])
+    return start + offset if offset >= 0 else None
+
+
+def _other_programme(path: Path, last_packet: int) -> int | None:
+    """Where a transport stream carries on under other track numbers: at its next programme table."""
+    with path.open("rb") as file:
+        file.seek(last_packet)
+        rest = file.read(_HEADER_REACH_BYTES)
+    offset = rest.find(b"\x47\x40\x00")
+    return last_packet + offset if offset > 0 and len(rest) - offset > 50_000 else None
