@@ -1,10 +1,11 @@
 """Chat models that reply from a script, for tests of control flow.
 
     model = ScriptedModel({"answer": "blue"}, "free text", BadReply("refused"))   # in order
-    model = ScriptedModel(Verdict=[{"ok": False}, {"ok": True}], text="A dog.")   # by schema name; the last repeats
+    model = ScriptedModel(Verdict=[{"ok": False}, {"ok": True}], text="A dog.")  # by schema name
     models = scripted_models(settings, model)
 
-A reply is text, a dict or model (sent as JSON), an exception to raise, or a function from the request to one.
+Replies by schema name repeat their last. A reply is text, a dict or model (sent as JSON), an exception
+to raise, or a function from the request to one of these.
 """
 
 import json

@@ -16,7 +16,7 @@ from vidence.meter import Meter, Spend
 from vidence.models import prices
 from vidence.models.backend import Backend, Part, Request, Turn, Weigher
 from vidence.models.replies import Fault, Unusable, parse_reply
-from vidence.models.specs import SMALL_PARAMETERS, Spec, parse_spec, public_url
+from vidence.models.specs import SMALL_PARAMETERS, Spec, context_tokens, parse_spec, public_url
 from vidence.settings import Settings
 from vidence.spans import Span
 from vidence.times import format_time
@@ -122,13 +122,7 @@ class Chat:
 
     @property
     def context_tokens(self) -> int:
-        if self._settings.context_tokens:
-            return self._settings.context_tokens
-        if self._spec.provider == "ollama":
-            return 4096
-        if self.is_small:
-            return 8192
-        return 32_000 if self._spec.in_process or self._spec.own_server else 100_000
+        return context_tokens(self._spec, self._settings, self.is_small)
 
     @property
     def max_images(self) -> int:
@@ -142,7 +136,9 @@ class Chat:
 
     def room(self, *fixed: str, frames: int = 0, max_tokens: int = 400) -> int:
         """Tokens left in the context beside the fixed texts, the frames, a schema and the reply."""
-        taken = sum(map(prices.text_tokens, fixed)) + frames * self._frame_tokens + max_tokens + 500
+        taken = (
+            sum(map(prices.text_tokens, fixed)) + frames * self._frame_tokens + self._cap(max_tokens) + 500
+        )
         return max(0, self.context_tokens - taken)
 
     def write(self, parts: Sequence[Part], system: str = "", max_tokens: int = 400) -> str:
@@ -157,7 +153,7 @@ class Chat:
         request = Request(self._thinned(parts), system, schema, max_tokens)
         for _ in range(2):
             outcome = self._complete(request)
-            if outcome.fault in ("refused", "too long", "timed out"):
+            if outcome.fault in ("refused", "too long", "failed"):
                 raise BadReply(outcome.message)
             try:
                 return parse_reply(outcome.text, schema)
@@ -185,7 +181,7 @@ class Chat:
         return list(json.loads(outcome.text))
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Results in order, from calls that overlap if the model is served. An error drops those not begun."""
+        """Results in order, from calls that overlap if the model is served. An error drops the rest."""
         items = list(items)
         limits = self.meter.limits
         # Under a limit, which calls get in must not depend on how threads happen to run.
@@ -221,6 +217,10 @@ class Chat:
             )
         return estimate
 
+    def _cap(self, max_tokens: int) -> int:
+        """The longest reply, with any tokens that a served model is given for thinking."""
+        return int(getattr(self._backend, "reply_tokens", int)(max_tokens))
+
     def _thinned(self, parts: Sequence[Part]) -> list[Part]:
         """The parts with no more frames than a request may hold."""
         places = [place for place, part in enumerate(parts) if isinstance(part, Frame)]
@@ -250,11 +250,11 @@ class Chat:
                 outcome, cached = _Outcome(**fields | {"spend": Spend(**fields["spend"])}), True
             else:
                 outcome = _outcome_of(call)
-                if self._cache is not None and outcome.fault not in ("timed out", "too long"):
+                if self._cache is not None and outcome.fault not in ("failed", "too long"):
                     self._cache.put(key, json.dumps(asdict(outcome)))
         finally:
             self.meter.settle(outcome.spend, most_usd, cached)
-        if outcome.fault in ("timed out", "too long"):
+        if outcome.fault in ("failed", "too long"):
             self.meter.warn(outcome.message)
         notes = [f"{frames} frame{'s' * (frames != 1)}" * bool(frames), outcome.fault, "cached" * cached]
         self.meter.step(
@@ -273,8 +273,7 @@ class Chat:
         if self.meter.limits.cost_usd is None:
             return 0.0
         tokens = prices.input_tokens(self._spec, [*request.parts, request.system, json.dumps(shape)])
-        cap = getattr(self._backend, "reply_tokens", int)(request.max_tokens)
-        price = prices.price_usd(self._spec, tokens, cap)
+        price = prices.price_usd(self._spec, tokens, self._cap(request.max_tokens))
         if price is None:
             text = f"{self.spec} has no known price, so --max-cost cannot limit it: use --max-calls"
             if not self._spec.own_server:

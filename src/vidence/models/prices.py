@@ -1,4 +1,4 @@
-"""What a call takes in tokens and dollars. Prices are the list that genai-prices ships; nothing is fetched."""
+"""What a call takes in tokens and dollars. Prices are those that genai-prices ships; none is fetched."""
 
 import math
 from collections.abc import Iterable

@@ -11,7 +11,7 @@ from vidence.meter import Spend
 from vidence.settings import describe
 
 T = TypeVar("T", bound=BaseModel)
-Fault = Literal["refused", "cut short", "empty", "too long", "timed out"]
+Fault = Literal["refused", "cut short", "too long", "failed"]
 
 _THINKING = re.compile(r"\A.*</(?:think|thinking)>|\A\s*<(?:think|thinking)>.*", re.DOTALL)
 _OBJECTS_TRIED = 50

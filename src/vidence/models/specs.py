@@ -1,8 +1,10 @@
 """A model's spec, `provider:name`, and what can be told of the model without calling it."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import get_args
+from urllib.parse import urlsplit
 
 from vidence.errors import InputError
 from vidence.settings import Settings
@@ -11,6 +13,14 @@ from vidence.types import Role
 PROVIDERS = ("local", "openai", "azure", "anthropic", "google", "deepseek", "ollama")
 SMALL_PARAMETERS = 3e9
 
+_URL_VARIABLES = {
+    "openai": "OPENAI_BASE_URL",
+    "azure": "AZURE_OPENAI_ENDPOINT",
+    "anthropic": "ANTHROPIC_BASE_URL",
+    "google": "GOOGLE_GEMINI_BASE_URL",
+    "ollama": "OLLAMA_BASE_URL",
+}
+_OLLAMA_URL = "http://127.0.0.1:11434/v1"
 _SIZE = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([mb])(?![a-z0-9])")
 
 
@@ -47,7 +57,22 @@ def parse_spec(text: str, settings: Settings) -> Spec:
     if provider not in PROVIDERS or not name:
         forms = ", ".join(f"{known}:NAME" for known in PROVIDERS)
         raise InputError(f"{text[:80]!r} is not a model: write one of {forms}")
-    return Spec(provider, name, _base_url(settings) if provider == _provider_at_base_url(settings) else None)
+    url = settings.base_url if provider == _provider_at_base_url(settings) else None
+    url = _checked_url(url or os.environ.get(_URL_VARIABLES.get(provider, ""), ""))
+    if provider == "ollama":
+        url = url.removesuffix("/v1") + "/v1" if url else _OLLAMA_URL
+    return Spec(provider, name, url or None)
+
+
+def context_tokens(spec: Spec, settings: Settings, small: bool = False) -> int:
+    """The setting, or a length that models of this kind can be counted on to have."""
+    if settings.context_tokens:
+        return settings.context_tokens
+    if spec.provider == "ollama":
+        return 4096
+    if small:
+        return 8192
+    return 32_000 if spec.in_process or spec.own_server else 100_000
 
 
 def _provider_at_base_url(settings: Settings) -> str | None:
@@ -57,11 +82,15 @@ def _provider_at_base_url(settings: Settings) -> str | None:
     return next((provider for provider in order if provider in named), None)
 
 
-def _base_url(settings: Settings) -> str | None:
-    url = (settings.base_url or "").strip().rstrip("/")
-    if url and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
-        raise InputError("the base URL must start with http:// or https://, as in http://127.0.0.1:8000/v1")
-    return url or None
+def _checked_url(text: str) -> str:
+    url = text.strip().rstrip("/").removesuffix("/chat/completions")
+    try:
+        parts = urlsplit(url)
+        if not url or (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0):
+            return url
+    except ValueError:
+        pass
+    raise InputError("the base URL is not an address: write it as http://127.0.0.1:8000/v1")
 
 
 def public_url(url: str) -> str:

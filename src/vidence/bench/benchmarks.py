@@ -1,0 +1,53 @@
+"""The benchmarks by name."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from vidence.bench import loaders, submissions
+from vidence.bench.custom import custom
+from vidence.bench.items import Item
+from vidence.errors import InputError
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    title: str
+    loader: Callable[[Path], list[Item]]
+    submission: Callable[[list[Item], submissions.Replies], submissions.Files] | None = None
+    subtitle_folder: str | None = None  # its name in the authors' download
+    one_span: bool = False  # NExT-GQA's grounding rules in place of CG-Bench's
+    mean_of_kinds: bool = False  # MLVU's M-Avg
+
+    def load(self, path: Path, subset: Path | None = None) -> list[Item]:
+        items = self.loader(path)
+        if twice := [key for key, count in Counter(item.key for item in items).items() if count > 1]:
+            raise InputError(f"{path}: two questions have the id {twice[0][:40]!r}; give each its own")
+        if subset:
+            items = list(loaders.subset(items, subset))
+        if not items:
+            raise InputError(f"{subset or path} has no questions")
+        return items
+
+
+BENCHMARKS = {
+    "cgbench": Benchmark("CG-Bench", loaders.cgbench, subtitle_folder="cg_subtitles"),
+    "lvbench": Benchmark("LVBench", loaders.lvbench, submissions.lvbench),
+    "videomme": Benchmark("Video-MME", loaders.videomme, submissions.videomme, "subtitle"),
+    "mlvu": Benchmark("MLVU", loaders.mlvu, submissions.mlvu, mean_of_kinds=True),
+    "longvideobench": Benchmark("LongVideoBench", loaders.longvideobench, submissions.letters, "subtitles"),
+    "egoschema": Benchmark("EgoSchema", loaders.egoschema, submissions.indexes),
+    "nextqa": Benchmark("NExT-QA", loaders.nextqa, submissions.nextqa),
+    "intentqa": Benchmark("IntentQA", loaders.nextqa, submissions.nextqa),
+    "nextgqa": Benchmark("NExT-GQA", loaders.nextgqa, submissions.nextgqa, one_span=True),
+    "egomem": Benchmark("EgoMem", loaders.egomem, submissions.letters),
+    "custom": Benchmark("Custom questions", custom),
+}
+
+
+def benchmark_named(name: str) -> Benchmark:
+    """`cgbench`, or as its authors write it, `CG-Bench`."""
+    if found := BENCHMARKS.get(name.lower().replace("-", "").replace("_", "")):
+        return found
+    raise InputError(f"there is no benchmark {name[:40]!r}: choose from {', '.join(BENCHMARKS)}")

@@ -1,0 +1,113 @@
+"""Unit vectors for pictures, phrases and sentences. Weights load on first use, and threads may share them."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from vidence.errors import ModelError
+from vidence.models.hardware import choose_device, choose_precision
+from vidence.models.hub import fetch
+from vidence.settings import Settings
+
+Vectors = NDArray[np.float32]
+T = TypeVar("T")
+_SENTENCE_TOKENS = 128
+
+
+class _Once(Generic[T]):
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make, self._lock = lru_cache(make), threading.Lock()
+
+    def __call__(self) -> T:
+        with self._lock:
+            return self._make()
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32(1e-12))  # type: ignore[no-any-return]
+
+
+def _has_fast_graph(name: str, model_type: str, **required: str) -> bool:
+    folder = fetch(name)
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+    except (OSError, ValueError):
+        raise ModelError(f"{name} has no readable config.json: name a transformers model") from None
+    files = all((folder / file).is_file() for file in ("model.safetensors", "tokenizer.json"))
+    usual = all(config.get(key, value) == value for key, value in required.items())
+    return files and usual and config.get("model_type") == model_type
+
+
+class PictureEmbedder:
+    """Pictures and phrases in one space."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.name, self._settings = settings.embedder, settings
+        self._pictures, self._phrases = _Once(self._load_pictures), _Once(self._load_phrases)
+        self._stock = _Once(self._load_stock)
+        self.phrase = lru_cache(maxsize=2048)(self._phrase)
+
+    @property
+    def device(self) -> str:
+        return choose_device(self._settings.device)
+
+    @property
+    def precision(self) -> str:
+        wanted = choose_precision(self._settings, self.device)
+        return "float32" if wanted == "int8" and not _has_fast_graph(self.name, "siglip") else wanted
+
+    def pictures(self, images: Sequence[Image]) -> Vectors:
+        return _unit(self._pictures()(images))
+
+    def _phrase(self, text: str) -> Vectors:
+        return _unit(self._phrases()([text.lower()]))[0]  # type: ignore[no-any-return]
+
+    def _load_stock(self) -> Any:
+        from vidence.models.stock import DualEncoder
+
+        return DualEncoder(self.name, self.device, self.precision)
+
+    def _load_pictures(self) -> Callable[[Sequence[Image]], Vectors]:
+        from vidence.models.fast.encoders import SiglipPictures
+
+        return SiglipPictures(self.name) if self.precision == "int8" else self._stock().pictures
+
+    def _load_phrases(self) -> Callable[[Sequence[str]], Vectors]:
+        from vidence.models.fast.encoders import SiglipPhrases
+
+        fast = self.precision == "int8"
+        return SiglipPhrases(self.name, self._settings.threads) if fast else self._stock().phrases
+
+
+class TextEmbedder:
+    """Sentences that mean the same lie close, whatever their language."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.name, self._settings = settings.text_embedder, settings
+        self._encoder = _Once(self._load)
+        self.sentence = lru_cache(maxsize=2048)(self._sentence)
+
+    def sentences(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.zeros((0, 0), np.float32)
+        return _unit(np.concatenate([self._encoder()(texts[at : at + 64]) for at in range(0, len(texts), 64)]))
+
+    def _sentence(self, text: str) -> Vectors:
+        return self.sentences([text])[0]  # type: ignore[no-any-return]
+
+    def _load(self) -> Callable[[Sequence[str]], Vectors]:
+        device = choose_device(self._settings.device)
+        usual = {"hidden_act": "gelu", "position_embedding_type": "absolute"}
+        if device == "cpu" and _has_fast_graph(self.name, "bert", **usual):
+            from vidence.models.fast.encoders import BertSentences
+
+            return BertSentences(self.name, _SENTENCE_TOKENS)
+        from vidence.models.stock import SentenceEncoder
+
+        return SentenceEncoder(self.name, device, _SENTENCE_TOKENS)

@@ -1,0 +1,137 @@
+"""Build the graphs from a model's safetensors. Each public function is run once by `hub.converted`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
+import numpy as np
+from safetensors import safe_open
+
+from vidence.models.fast.graph import Array, Graph
+
+# What a SigLIP config leaves unsaid.
+_SIGLIP_DEFAULTS = {"num_hidden_layers": 12, "num_attention_heads": 12, "layer_norm_eps": 1e-6}
+
+
+class _Weights:
+    def __init__(self, folder: Path, prefix: str) -> None:
+        files = [safe_open(file, "np") for file in folder.glob("model*.safetensors")]
+        self._files = {name: file for file in files for name in file.keys()}  # noqa: SIM118
+        self._prefix = prefix
+
+    def __getitem__(self, name: str) -> Array:
+        name = self._prefix + name
+        return np.asarray(self._files[name].get_tensor(name), dtype=np.float32)
+
+    def pair(self, name: str) -> tuple[Array, Array]:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
+
+
+def _config(folder: Path, part: str) -> dict[str, Any]:
+    return _SIGLIP_DEFAULTS | dict(json.loads((folder / "config.json").read_bytes())[part])
+
+
+def _rotation(size: int) -> Array:
+    """A fixed random rotation that keeps the all-ones direction, and so passes through a layer norm."""
+    basis = np.random.default_rng(0).standard_normal((2, size, size))
+    basis[:, :, 0] = 1
+    left, right = np.linalg.qr(basis)[0]
+    return np.asarray(left @ right.T, dtype=np.float32)
+
+
+def _encoder(graph: Graph, x: str, weights: _Weights, config: dict[str, Any], last_norm: str) -> str:
+    """SigLIP's stack of layers in int8.
+
+    A few channels are hundreds of times larger than the rest, which ruins plain int8. Rotating the residual
+    stream spreads them over all channels. The rotation folds into the weights, so it costs nothing to run and
+    needs no calibration pictures.
+    """
+    heads, epsilon = config["num_attention_heads"], config["layer_norm_eps"]
+    width = len(weights[f"{last_norm}.weight"])
+    turn, ones, zeros = _rotation(width), np.ones(width), np.zeros(width)
+    turn_heads = np.kron(np.eye(heads, dtype=np.float32), _rotation(width // heads))
+
+    def reading(layer: str, norm: str) -> tuple[Array, Array]:
+        (weight, bias), (gain, shift) = weights.pair(layer), weights.pair(norm)
+        return (weight * gain) @ turn, bias + weight @ shift
+
+    x = graph.op("MatMul", x, turn)
+    for number in range(config["num_hidden_layers"]):
+        at = f"encoder.layers.{number}"
+        linear = graph.int8_linear if number else graph.linear  # the first layer alone would cost 2% of cosine
+        normed = graph.layer_norm(x, ones, zeros, epsilon)
+        query, key, value = (reading(f"{at}.self_attn.{part}_proj", f"{at}.layer_norm1") for part in "qkv")
+        value = turn_heads.T @ value[0], value[1] @ turn_heads
+        projected = [linear(normed, *layer) for layer in (query, key, value)]
+        attended = graph.op("MultiHeadAttention", *projected, num_heads=heads)
+        weight, bias = weights.pair(f"{at}.self_attn.out_proj")
+        x = graph.op("Add", x, linear(attended, turn.T @ weight @ turn_heads, bias @ turn))
+
+        normed = graph.layer_norm(x, ones, zeros, epsilon)
+        hidden = graph.op("FastGelu", linear(normed, *reading(f"{at}.mlp.fc1", f"{at}.layer_norm2")))
+        weight, bias = weights.pair(f"{at}.mlp.fc2")
+        # No rotation passes through the activation, so each token is scaled by its own peak.
+        peak = graph.op("Add", graph.op("ReduceMax", hidden, np.array([-1])), np.array([0.2]))
+        change = graph.op("Mul", linear(graph.op("Div", hidden, peak), turn.T @ weight), peak)
+        x = graph.op("Add", x, graph.op("Add", change, bias @ turn))
+    return graph.layer_norm(graph.op("MatMul", x, turn.T), *weights.pair(last_norm), epsilon)
+
+
+def _patch_encoder(graph: Graph, weights: _Weights, config: dict[str, Any]) -> str:
+    weight, bias = weights.pair("embeddings.patch_embedding")
+    x = graph.linear("x", weight.reshape(len(weight), -1), bias + weights["embeddings.position_embedding.weight"])
+    return _encoder(graph, x, weights, config, "post_layernorm")
+
+
+def siglip_pictures(source: Path, target: Path) -> None:
+    """Flattened patches to one vector."""
+    graph, weights, config = Graph(), _Weights(source, "vision_model."), _config(source, "vision_config")
+    x = _patch_encoder(graph, weights, config)
+    query, key, value = zip(
+        *(np.split(weights[f"head.attention.in_proj_{part}"], 3) for part in ("weight", "bias")), strict=True
+    )
+    probe = weights["head.probe"] @ query[0].T + query[1]
+    keys, values = graph.linear(x, *key), graph.linear(x, *value)
+    x = graph.op("MultiHeadAttention", probe, keys, values, num_heads=config["num_attention_heads"])
+    x = graph.linear(x, *weights.pair("head.attention.out_proj"))
+    normed = graph.layer_norm(x, *weights.pair("head.layernorm"), config["layer_norm_eps"])
+    hidden = graph.op("FastGelu", graph.linear(normed, *weights.pair("head.mlp.fc1")))
+    graph.save(graph.op("Add", x, graph.linear(hidden, *weights.pair("head.mlp.fc2"))), target / "model.onnx")
+
+
+def siglip_phrases(source: Path, target: Path) -> None:
+    """Token embeddings to one vector."""
+    graph, weights = Graph(), _Weights(source, "text_model.")
+    x = graph.op("Add", "x", weights["embeddings.position_embedding.weight"])
+    x = _encoder(graph, x, weights, _config(source, "text_config"), "final_layer_norm")
+    last = graph.op("Gather", x, np.array([-1]), axis=1)
+    graph.save(graph.linear(last, *weights.pair("head")), target / "model.onnx")
+
+
+def viewer_tower(source: Path, target: Path) -> None:
+    """SmolVLM's vision layers: patch embeddings to patch features."""
+    graph, weights = Graph(), _Weights(source, "model.vision_model.")
+    x = _encoder(graph, "x", weights, _config(source, "vision_config"), "post_layernorm")
+    graph.save(x, target / "model.onnx")
+
+
+def bert(source: Path, target: Path) -> None:
+    """Token embeddings to token features. It is small enough to stay in float32."""
+    graph, weights, config = Graph(), _Weights(source, ""), json.loads((source / "config.json").read_bytes())
+
+    def add_and_norm(x: str, change: str, at: str) -> str:
+        total = graph.op("Add", x, graph.linear(change, *weights.pair(f"{at}.dense")))
+        return graph.layer_norm(total, *weights.pair(f"{at}.LayerNorm"), config["layer_norm_eps"])
+
+    positions = weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
+    used = graph.op("Slice", positions, np.array([0]), graph.op("Shape", "x", start=1, end=2))
+    x = graph.layer_norm(graph.op("Add", "x", used), *weights.pair("embeddings.LayerNorm"), config["layer_norm_eps"])
+    for number in range(config["num_hidden_layers"]):
+        at = f"encoder.layer.{number}"
+        projected = [graph.linear(x, *weights.pair(f"{at}.attention.self.{part}")) for part in ("query", "key", "value")]
+        attended = graph.op("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
+        x = add_and_norm(x, attended, f"{at}.attention.output")
+        hidden = graph.op("Gelu", graph.linear(x, *weights.pair(f"{at}.intermediate.dense")))
+        x = add_and_norm(x, hidden, f"{at}.output")
+    graph.save(x, target / "model.onnx")

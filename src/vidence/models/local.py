@@ -1,0 +1,53 @@
+"""A chat model in this process: any vision-language model that transformers can run."""
+
+import math
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from vidence.meter import Spend
+from vidence.models.backend import Part, Reply, Request, Turn
+from vidence.models.hardware import choose_device, choose_precision
+from vidence.models.hub import fetch
+from vidence.settings import Settings
+
+if TYPE_CHECKING:
+    from vidence.models.runner import Runner
+
+
+class LocalModel:
+    """Cheap to make. The weights load on the first call, and calls take turns."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name, self._settings = name, settings
+        self._lock = threading.Lock()
+
+    @property
+    def device(self) -> str:
+        return choose_device(self._settings.device)
+
+    @property
+    def precision(self) -> str:
+        return choose_precision(self._settings, self.device)
+
+    @cached_property
+    def parameters(self) -> int:
+        from safetensors import safe_open
+
+        files = [safe_open(file, "np") for file in fetch(self.name).glob("*.safetensors")]
+        return sum(math.prod(file.get_slice(key).get_shape()) for file in files for key in file.keys())  # noqa: SIM118
+
+    @cached_property
+    def _runner(self) -> "Runner":
+        from vidence.models.runner import Runner
+
+        return Runner(self.name, self.device, self.precision, self._settings.threads)
+
+    def complete(self, request: Request) -> Reply:
+        with self._lock:
+            return self._runner.complete(request)
+
+    def weigh(self, shared: Sequence[Part], turns: Sequence[Turn]) -> tuple[list[list[float]], Spend]:
+        with self._lock:
+            return self._runner.weigh(shared, turns)
