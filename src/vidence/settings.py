@@ -61,6 +61,7 @@ class Settings(BaseSettings):
 
     check: bool = Field(default=True, description="Run the separate evidence check")
     cache: bool = Field(default=True, description="Reuse kept replies and captions")
+    cache_scope: str = Field(default="", description="Runs with different scopes share no replies or captions")
 
     def spec(self, role: Role) -> str:
         return str(getattr(self, role) or self.model)
