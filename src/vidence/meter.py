@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,6 +43,7 @@ class Meter:
         self.steps: list[Step] = []
         self._on_step, self._stop = on_step, stop
         self._usage, self._reserved_usd = Usage(), 0.0
+        self._holding_back = False
         self._began = time.monotonic()
         self._lock = threading.RLock()
 
@@ -68,19 +70,29 @@ class Meter:
         if self._stop and self._stop.is_set():
             raise LimitReached("stopped by the user")
 
+    @contextmanager
+    def holding_back(self) -> Iterator[None]:
+        """Inside, limits are reached early: one call, and a fifth of the cost and time, stay for an answer."""
+        self._holding_back = True
+        try:
+            yield
+        finally:
+            self._holding_back = False
+
     def admit(self, frames: int = 0, most_usd: float = 0.0) -> None:
         """Count a call that is about to be made, or raise `LimitReached`. Follow it with `settle`."""
         self.raise_if_stopped()
         limits, used = self.limits, self._usage
+        spare_calls, share = (1, 0.8) if self._holding_back else (0, 1.0)
         with self._lock:
             committed_usd = used.uncached_cost_usd + self._reserved_usd
-            if limits.calls is not None and used.model_calls >= limits.calls:
+            if limits.calls is not None and used.model_calls + spare_calls >= limits.calls:
                 raise LimitReached(f"reached the limit of {limits.calls} model calls")
             if limits.frames is not None and used.frames_seen + frames > limits.frames:
                 raise LimitReached(f"reached the limit of {limits.frames} frames")
-            if limits.cost_usd is not None and committed_usd + most_usd > limits.cost_usd:
+            if limits.cost_usd is not None and committed_usd + most_usd > limits.cost_usd * share:
                 raise LimitReached(f"reached the limit of ${limits.cost_usd:g}")
-            if limits.seconds is not None and self.seconds >= limits.seconds:
+            if limits.seconds is not None and self.seconds >= limits.seconds * share:
                 raise LimitReached(f"reached the limit of {limits.seconds:g} seconds")
             used.model_calls += 1
             used.frames_seen += frames
