@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from vidence.models.onnx import import_runtime
 from vidence.spans import Span, merge
 
 Sound = NDArray[np.float32]
@@ -21,7 +20,6 @@ _SILENCE = 3e-4  # a peak of -70 dB
 
 @cache
 def _detector() -> Any:
-    import_runtime()
     from faster_whisper.vad import get_vad_model
 
     return get_vad_model()
