@@ -15,7 +15,7 @@ from av.video.frame import VideoFrame
 from PIL import Image, ImageOps
 
 from vidence.errors import InputError, VidenceError
-from vidence.media.container import kind_of, opened, picture_track, sound_track
+from vidence.media.container import kind_of, reopened, picture_track, sound_track
 from vidence.media.frames import frames_at, scan
 from vidence.media.record import Media
 from vidence.media.sound import sound_blocks
@@ -28,6 +28,7 @@ _TICKS = 90_000
 _SOUND_RATE = 48_000
 _BT709 = 1  # ITU-T H.273
 _CLOCK_SLACK_SECONDS = 0.05
+_LATE_SECONDS = 0.25
 _BROWSER_CODECS = {
     "mov": ("h264", "aac", "mp3"),
     "matroska": ("vp8", "vp9", "opus", "vorbis"),
@@ -42,7 +43,7 @@ def plays_in_browsers(media: Media) -> bool:
     part = media.parts[0]
     if len(media.parts) > 1 or abs(part.origin) > _CLOCK_SLACK_SECONDS or media.unreadable:
         return False
-    with opened(media.path, part) as container:
+    with reopened(media, part) as container:
         kind, picture, sound = kind_of(container), picture_track(container), sound_track(container)
         tracks = [track for track in (picture, sound) if track]
         if any(t.codec_context.codec.canonical_name not in _BROWSER_CODECS.get(kind, ()) for t in tracks):
@@ -54,7 +55,7 @@ def plays_in_browsers(media: Media) -> bool:
         if picture and picture.codec_context.pix_fmt not in ("yuv420p", "yuvj420p"):
             return False
         # Browsers take the first track of a kind, whichever is the default, and differ over a late one.
-        is_late = any((t.start_time or 0) * (t.time_base or 0) > 0.25 for t in tracks)
+        is_late = any((t.start_time or 0) * (t.time_base or 0) > _LATE_SECONDS for t in tracks)
         return len(container.streams.audio) == (1 if sound else 0) and not is_late
 
 
@@ -116,18 +117,15 @@ def _fitted(image: Image.Image, size: tuple[int, int]) -> Image.Image:
 
 def _held_through_gaps(media: Media, span: Span, max_side: int) -> Iterator[Frame]:
     """Frames from the very start to the very end, and one a second at least, or browsers stall."""
-    held, final = None, span.end - 1 / _FRAME_RATE
-    for glimpse in scan(media, span, 1 / _FRAME_RATE, [], threads=2):
-        image = glimpse.image(max_side)
-        if held is None and glimpse.time > span.start + 0.001:
-            yield (held := Frame(span.start, Image.new("RGB", image.size)))
-        while held and glimpse.time - held.time > 1.1:
+    final = span.end - 1 / _FRAME_RATE
+    first = frames_at(media, [span.start], max_side)[0]
+    is_late = first.time > span.start + _LATE_SECONDS
+    yield (held := Frame(span.start, Image.new("RGB", first.image.size) if is_late else first.image))
+    for glimpse in scan(media, span, 1 / _FRAME_RATE, [], threads=2, skip_still=False):
+        while glimpse.time - held.time > 1.1:
             yield (held := replace(held, time=held.time + 1))
-        if held is None or glimpse.time - held.time > 0.001:
-            yield (held := Frame(glimpse.time, image))
-    if held is None:
-        size = frames_at(media, [span.start], max_side)[0].image.size
-        yield (held := Frame(span.start, Image.new("RGB", size)))
+        if glimpse.time - held.time > 0.001:
+            yield (held := Frame(glimpse.time, glimpse.image(max_side)))
     while final - held.time > 0.001:
         yield (held := replace(held, time=min(held.time + 1, final)))
 

@@ -1,6 +1,7 @@
 """Open a file, and nothing but that file, and choose the tracks that a player would."""
 
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from av.video.stream import VideoStream
 
 from vidence import limits
 from vidence.errors import MediaError
-from vidence.media.record import Part
+from vidence.media.record import Media, Part
 
 _VIDEO = "3g2 3gp 264 265 asf avi dav divx dv f4v flv h264 h265 hevc m2t m2ts m4v mkv mod mov mp4 mpeg mpg"
 _MORE_VIDEO = "mts mxf ogv qt rm rmvb tod ts vob webm wmv wtv"
@@ -33,6 +34,7 @@ _OPTIONS = {
 _NOT_VIDEO = Disposition.attached_pic | Disposition.timed_thumbnails
 _ASIDE = Disposition.comment | Disposition.visual_impaired
 _PLAYLISTS = (b"#EXTM3U", b"ffconcat", b"v=0", b"[playlist]", b"<MPD")
+_SAMPLES, _SAMPLE_BYTES = 5, 4096
 
 
 @contextmanager
@@ -47,6 +49,36 @@ def opened(path: Path, part: Part) -> Iterator[InputContainer]:
         raise MediaError(f"{path} {_why_unreadable(path)}") from error
     with container:
         yield container
+
+
+@contextmanager
+def reopened(media: Media, part: Part) -> Iterator[InputContainer]:
+    """As `opened`, but only if it is the file that was probed, and stays so. It may have grown."""
+    _check_same(media)
+    with opened(media.path, part) as container:
+        yield container
+    _check_same(media)
+
+
+def _check_same(media: Media) -> None:
+    if not os.path.lexists(media.path):
+        raise MediaError(f"{media.path} has been moved or deleted: put it back, or name its new place")
+    check_file(media.path, "a video or sound file")
+    if media.fingerprint not in (None, fingerprint(media.path, media.size_bytes)):
+        raise MediaError(f"{media.path} has changed since it was first read: once it is complete, try again")
+
+
+def fingerprint(path: Path, size: int) -> int:
+    """A checksum of a few places in the first `size` bytes, from the very start to the very end."""
+    length, checksum = min(size, _SAMPLE_BYTES), 0
+    try:
+        with path.open("rb") as file:
+            for place in range(_SAMPLES):
+                file.seek((size - length) * place // (_SAMPLES - 1))
+                checksum = zlib.crc32(file.read(length), checksum)
+    except OSError as error:
+        raise MediaError(f"{path} cannot be read: {error.strerror}") from error
+    return checksum
 
 
 def check_file(path: Path, wanted: str) -> None:

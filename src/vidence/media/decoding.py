@@ -5,7 +5,7 @@ import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import av
 from av.container import InputContainer
@@ -13,10 +13,11 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vidence import limits
-from vidence.media.container import kind_of, opened, picture_track
+from vidence.media.container import kind_of, picture_track, reopened
 from vidence.media.packets import Timed, ever_earlier, read_packets, seek
 from vidence.media.picture import Glimpse, Shape
 from vidence.media.record import Media, Part
+from vidence.media.stillness import without_still_tails
 from vidence.spans import Span
 
 # Must a frame that no other depends on be decoded? It is given the frame's time on screen, and the seconds
@@ -30,7 +31,7 @@ _NO_DISPLAY_TIMES = ("avi", "asf", "h264", "hevc", "m4v", "mpegvideo")
 
 
 def decode(
-    media: Media, span: Span, wanted: Wanted | None = None, threads: int = 1
+    media: Media, span: Span, wanted: Wanted | None = None, threads: int = 1, skip_still: bool = False
 ) -> Generator[Glimpse | Span, None, None]:
     """Frames in rising time from the keyframe before a span to its end, and each damaged stretch in turn."""
     for part, share in media.parts_in(span):
@@ -38,6 +39,8 @@ def decode(
             if track:
                 until = min(share.end, media.duration)
                 decoder = _Decoder(container, track, part, threads)
+                if skip_still and decoder.has_display_times:
+                    packets = without_still_tails(packets, track)
                 for item in decoder.run(packets, until, wanted):
                     # A recording's frames end where the next one's begin.
                     if isinstance(item, Span) or item.time < share.end or share.end == span.end:
@@ -51,7 +54,7 @@ def _reading_from(
     """The picture's packets, from a keyframe that is shown no later than `time`."""
     shift = part.start - part.origin
     keyless = next((span for span in media.keyless if span.start < time < span.end), None)
-    with opened(media.path, part) as container:
+    with reopened(media, part) as container:
         track = picture_track(container)
         for attempt in ever_earlier(keyless.start + 0.5 if keyless else time, part.start + 0.5):
             if not track or not seek(container, attempt - shift, track):
@@ -63,7 +66,7 @@ def _reading_from(
             if key and key.packet.is_keyframe and _shown_by(key, container) <= time + EPSILON:
                 yield container, track, itertools.chain([key], packets)
                 return
-    with opened(media.path, part) as container:
+    with reopened(media, part) as container:
         track = picture_track(container)
         yield container, track, read_packets(container, [track] if track else [], shift)
 
@@ -80,6 +83,8 @@ class _Decoder:
         self.codec.thread_count = threads
         self.codec.thread_type = "AUTO"
         self.codec.options = {"max_pixels": str(limits.PICTURE_PIXELS)}
+        with suppress(av.FFmpegError):  # it fails again with each packet, and is reported then
+            self.codec.open(strict=False)  # AV1 would keep for good whatever skipping is set when it opens
         self.has_display_times = kind_of(container) not in _NO_DISPLAY_TIMES
         self.tick = float(track.time_base or 0)
         self.frame_seconds = 1 / float(track.guessed_rate or track.average_rate or 25)
@@ -96,6 +101,10 @@ class _Decoder:
                 self._fault(item.lost_from, item.due - EPSILON)
             if item.due > until + (0 if self.has_display_times else 1) + EPSILON:
                 break
+            if item.restarts:
+                yield from self._feed(None)
+                self.codec.flush_buffers()
+                self.first_key = None
             if self.first_key is None and item.packet.is_keyframe:
                 self.first_key = item.time
             if item.packet.is_corrupt:
@@ -167,12 +176,12 @@ def _marked(packets: Iterator[Timed], wanted: Wanted | None) -> Iterator[tuple[T
         bisect.insort(times, item.time)
         if item.time > anchors[-1]:
             anchors.append(item.time)
-        if len(waiting) > _REORDER_PACKETS:
+        while len(waiting) > (1 if item.restarts else _REORDER_PACKETS):
             first = waiting.popleft()
             following = bisect.bisect_right(times, first.time)
             shown = Span(first.time, times[following] if following < len(times) else math.inf)
             anchor = max(1, bisect.bisect_left(anchors, first.time))
             is_anchor = anchors[anchor] == first.time
             yield first, wanted(shown, math.inf if is_anchor else anchors[anchor] - anchors[anchor - 1])
-            del times[: -3 * _REORDER_PACKETS], anchors[: -3 * _REORDER_PACKETS]
+        del times[: -3 * _REORDER_PACKETS], anchors[: -3 * _REORDER_PACKETS]
     yield from ((item, True) for item in waiting)

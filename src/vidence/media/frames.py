@@ -12,7 +12,7 @@ from vidence.media.decoding import EPSILON, decode
 from vidence.media.packets import ever_earlier
 from vidence.media.picture import Glimpse
 from vidence.media.record import Media
-from vidence.spans import Span
+from vidence.spans import Span, merge
 from vidence.times import format_time
 from vidence.types import Frame
 
@@ -20,33 +20,41 @@ _SEEK_SECONDS = 4.0  # times closer than this are reached sooner by decoding on
 _END_SLACK_SECONDS = 0.05  # a length that was rounded for display still names the last frame
 
 
-def scan(media: Media, span: Span, step: float, damage: list[Span], threads: int = 1) -> Iterator[Glimpse]:
-    """About one frame for each `step` seconds, in one pass. Unreadable stretches are added to `damage`.
+def scan(
+    media: Media, span: Span, step: float, damage: list[Span], threads: int = 1, skip_still: bool = True
+) -> Iterator[Glimpse]:
+    """The last frame of each `step` seconds, in one pass. Unreadable stretches are added to `damage`.
 
-    The first is the frame on screen at `span.start`, and bears that time if it came on earlier. A frame that
-    stays on screen for many steps comes once.
+    Steps count from time 0 and a span owns the frames that come on inside it, so back-to-back spans give
+    the frames of one long span. A frame that stays on screen comes once, and once more, bearing the start
+    time, in each span that it opens. With `skip_still`, up to 2 s of a large, still picture may pass unseen.
     """
     span = span.within(Span(0, media.duration))
     if not media.has_picture or not span.seconds:
         return
 
-    def next_due(time: float) -> float:
-        return span.start + max(0, math.ceil((time - span.start - EPSILON) / step)) * step
+    def ends_a_step(shown: Span) -> bool:
+        return math.ceil((shown.start - EPSILON) / step) * step + EPSILON < shown.end
 
     def wanted(shown: Span, between_anchors: float) -> bool:
-        due = next_due(shown.start)
-        return due + EPSILON < shown.end and (due == span.start or between_anchors > step + EPSILON)
+        return between_anchors > step + EPSILON and ends_a_step(shown)
 
-    damage.extend(lost.within(span) for lost in media.unreadable if lost.overlap(span))
+    lost = list(media.unreadable)
     held: Glimpse | None = None
-    with closing(decode(media, span, wanted, threads)) as items:
+    is_empty = True
+    with closing(decode(media, Span(span.start, span.end + step), wanted, threads, skip_still)) as items:
         for item in itertools.chain(items, [None]):
-            until = span.end if item is None else item.start if isinstance(item, Span) else item.time
-            if held and held.time < span.end - EPSILON and next_due(held.time) + EPSILON < until:
-                yield replace(held, time=max(held.time, span.start))
+            until = math.inf if item is None else item.start if isinstance(item, Span) else item.time
+            if held and held.time < span.end - EPSILON:
+                is_own = held.time > span.start - EPSILON
+                is_due = ends_a_step(Span(held.time, until)) if is_own else until > span.start + step
+                if is_due or (is_empty and until > span.end - EPSILON):
+                    is_empty = False
+                    yield replace(held, time=max(held.time, span.start))
             held = item if isinstance(item, Glimpse) else None
-            if isinstance(item, Span) and item.overlap(span):
-                damage.append(item.within(span))
+            if isinstance(item, Span):
+                lost.append(item)
+    damage.extend(merge(stretch.within(span) for stretch in lost))
 
 
 def frames_at(media: Media, times: Iterable[float], max_side: int | None = None) -> list[Frame]:

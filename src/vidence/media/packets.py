@@ -26,6 +26,7 @@ class Timed:
     time: float  # when it is shown or heard
     end: float
     lost_from: float | None = None  # set where the track's data between then and now is missing
+    restarts: bool = False  # set on a keyframe where the packets before it were left out on purpose
 
 
 def read_packets(container: InputContainer, tracks: Sequence[Stream], shift: float) -> Iterator[Timed]:

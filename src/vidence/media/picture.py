@@ -36,10 +36,10 @@ _scalers = _Scalers()
 class Shape:
     """How a track's stored pixels are put on screen."""
 
-    pixel_aspect: float
-    swaps_axes: bool
-    across: int  # -1 where the result is then mirrored left to right
-    down: int
+    pixel_aspect: float = 1
+    swaps_axes: bool = False
+    across: int = 1  # -1 where the result is then mirrored left to right
+    down: int = 1
 
     @staticmethod
     def of(track: VideoStream, frame: VideoFrame) -> "Shape":

@@ -1,12 +1,13 @@
 """Find out what a file holds, or say why it cannot be used."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from vidence import limits
 from vidence.errors import MediaError
-from vidence.media.container import opened, picture_track, sound_track
+from vidence.media.container import fingerprint, opened, picture_track, sound_track
 from vidence.media.decoding import decode
 from vidence.media.picture import Glimpse
 from vidence.media.record import Media, Part
@@ -22,6 +23,7 @@ _STILL_BRANDS = ("avif", "heic", "heix", "mif1")
 def probe(path: str | os.PathLike[str]) -> Media:
     path = Path(path)
     with opened(path, Part()) as container:
+        size = container.size
         picture, sound = picture_track(container), sound_track(container)
         if picture:
             _check_size(path, picture.width, picture.height)
@@ -54,6 +56,9 @@ def probe(path: str | os.PathLike[str]) -> Media:
     ]
     if any(found.steps_back for found in surveys):
         warnings.append("its timestamps step backwards, and what overlaps is left out")
+    with suppress(OSError):  # a file that has gone is reported by the next read
+        if path.stat().st_size > size:
+            warnings.append(f"it is still being written: only its first {format_time(duration)} is read")
     media = Media(
         path=path.absolute(),
         duration=duration,
@@ -66,6 +71,8 @@ def probe(path: str | os.PathLike[str]) -> Media:
         parts=tuple(found.part for found in surveys),
         keyless=tuple(span for found in surveys for span in found.keyless()),
         seeks_quickly=all(found.seeks_quickly for found in surveys),
+        size_bytes=size,
+        fingerprint=fingerprint(path, size),
     )
     return _with_size(media, path)
 

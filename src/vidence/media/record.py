@@ -35,6 +35,8 @@ class Media:
     parts: tuple[Part, ...] = (Part(),)
     keyless: tuple[Span, ...] = ()  # long stretches that can only be decoded from their start
     seeks_quickly: bool = True
+    size_bytes: int = 0
+    fingerprint: int | None = None  # of those bytes, to notice another file under the same name
 
     def parts_in(self, span: Span) -> list[tuple[Part, Span]]:
         """The parts that play during a span, each with its share of it."""

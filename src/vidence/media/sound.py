@@ -11,7 +11,7 @@ from av.audio.resampler import AudioResampler
 from av.stream import Discard
 from numpy.typing import NDArray
 
-from vidence.media.container import kind_of, opened, picture_track, sound_track
+from vidence.media.container import kind_of, reopened, picture_track, sound_track
 from vidence.media.packets import Timed, ever_earlier, read_packets, seek
 from vidence.media.record import Media, Part
 from vidence.spans import Span, merge
@@ -82,7 +82,7 @@ def _reading_from(media: Media, part: Part, time: float) -> Iterator[tuple[int |
     """The number of the sound track, and packets that begin safely before `time`."""
     shift = part.start - part.origin
     for attempts in (ever_earlier(time - _LEAD_SECONDS - 1, part.start), None):
-        with opened(media.path, part) as container:
+        with reopened(media, part) as container:
             sound, picture = sound_track(container), picture_track(container)
             if sound and kind_of(container) == "mov":  # its index reaches the sound without the picture
                 picture = None

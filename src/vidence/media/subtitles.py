@@ -13,7 +13,7 @@ from av.stream import Discard, Disposition, Stream
 
 from vidence import limits
 from vidence.errors import InputError
-from vidence.media.container import MEDIA_SUFFIXES, check_file, opened, sound_track
+from vidence.media.container import MEDIA_SUFFIXES, check_file, reopened, sound_track
 from vidence.media.cues import clean_cues
 from vidence.media.packets import Timed, read_packets
 from vidence.media.record import Media
@@ -143,7 +143,7 @@ def subtitle_track(container: InputContainer) -> Stream | None:
 def embedded_subtitles(media: Media) -> list[Cue]:
     cues = []
     for part, share in media.parts_in(Span(0, media.duration)) if media.has_subtitles else ():
-        with opened(media.path, part) as container:
+        with reopened(media, part) as container:
             if (track := subtitle_track(container)) is None:
                 continue
             for stream in container.streams:

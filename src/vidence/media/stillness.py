@@ -1,0 +1,89 @@
+"""Leave out the frames before a keyframe when nothing happens in them.
+
+Sensor noise makes every frame of a fixed camera costly to decode, and nearly all of them depend on the one
+before. Only the end of a run can be dropped, and only as much as cannot hide an event of two seconds.
+"""
+
+import itertools
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import av
+import numpy as np
+from av.video.stream import VideoStream
+from numpy.typing import NDArray
+
+from vidence import limits
+from vidence.media.packets import Timed
+from vidence.media.picture import Glimpse, Shape
+
+_LEAST_PIXELS = 1280 * 720  # smaller pictures are cheap enough to decode whole
+_UNSEEN_SECONDS = 2.01  # 60 frames at 29.97 a second
+_TAIL_SECONDS = 1.5  # of a longer run, whose keyframe may itself fall between two steps of a scan
+_CELLS = (160, 90)
+_CHANGED_LEVELS = 12
+_CHANGED_SHARE = 0.01  # room for a clock in the picture
+_BURST = 3  # a packet this many times the usual size holds something new
+
+
+def without_still_tails(packets: Iterator[Timed], track: VideoStream) -> Iterator[Timed]:
+    """The packets worth decoding. A keyframe that comes after a cut has `restarts` set."""
+    if track.width * track.height < _LEAST_PIXELS or track.codec_context.codec.intra_only:
+        yield from packets
+        return
+    tail: deque[Timed] = deque()
+    key: Timed | None = None
+    looks = _Looks(track)
+    for item in packets:
+        if not item.packet.is_keyframe:
+            tail.append(item)
+            while tail and not item.due - _UNSEEN_SECONDS <= tail[0].due <= item.due:
+                yield tail.popleft()
+            continue
+        kept = len(tail)
+        if key and tail and _is_even([*tail, item]) and looks.alike(key, item):
+            until = key.time if item.time - key.time <= _UNSEEN_SECONDS else item.time - _TAIL_SECONDS
+            kept = next((place for place, held in enumerate(tail) if held.time > until), kept)
+        yield from itertools.islice(tail, kept)
+        item.restarts = kept < len(tail)
+        tail.clear()
+        yield (key := item)
+    yield from tail
+
+
+def _is_even(run: Sequence[Timed]) -> bool:
+    """Whether the packets up to a keyframe show neither damage nor a burst of change."""
+    if any(item.packet.is_corrupt or item.lost_from is not None for item in run):
+        return False
+    sizes = sorted(item.packet.size for item in run[:-1])
+    return sizes[-1] <= _BURST * sizes[len(sizes) * 4 // 5]
+
+
+class _Looks:
+    """Keyframes decoded on the side, each once."""
+
+    def __init__(self, track: VideoStream) -> None:
+        self.codec = av.CodecContext.create(track.codec_context.codec, "r")
+        self.codec.extradata = track.codec_context.extradata
+        self.codec.thread_count = 1
+        self.codec.options = {"max_pixels": str(limits.PICTURE_PIXELS)}
+        self.last: tuple[Timed, NDArray[np.int16] | None] | None = None
+
+    def alike(self, key: Timed, following: Timed) -> bool:
+        before = self.last[1] if self.last and self.last[0] is key else self._cells(key)
+        after = self._cells(following)
+        self.last = following, after
+        if before is None or after is None:
+            return False
+        return bool(np.mean(np.abs(after - before) > _CHANGED_LEVELS) < _CHANGED_SHARE)
+
+    def _cells(self, key: Timed) -> NDArray[np.int16] | None:
+        try:
+            frames = self.codec.decode(key.packet) + self.codec.decode(None)
+        except av.FFmpegError:
+            return None
+        finally:
+            self.codec.flush_buffers()
+        if not frames or frames[0].is_corrupt:
+            return None
+        return Glimpse(key.time, frames[0], Shape()).gray(*_CELLS).astype(np.int16)
