@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SAMPLE := demo-output/sample.mp4
+
+# These reach the shell as variables, so that quotes and dollar signs in them stay text.
+override VIDEO := $(value VIDEO)
+override Q := $(value Q)
+export VIDEO Q
+
+.PHONY: help demo test lint
+.DELETE_ON_ERROR:
+
+help:
+	@echo 'make demo                            set up, make a sample video and question it'
+	@echo 'make demo VIDEO=clip.mp4 Q="What?"   question a video of your own'
+	@echo 'make test                            set up and run the tests'
+	@echo 'make lint                            check style, types and layers'
+
+demo: $(VENV)/.demo $(if $(VIDEO),,$(SAMPLE))
+ifeq ($(VIDEO)$(Q),)
+	@echo 'Asking about $(SAMPLE). The first run downloads the models.'
+	@$(BIN)/vidence ask --batch demo/questions.jsonl $(SAMPLE)
+else
+	@$(BIN)/vidence ask -- "$${Q:-What is this video about?}" "$${VIDEO:-$(SAMPLE)}"
+endif
+
+# -rs gives the reason for each skipped test, such as a missing Chromium.
+test: $(VENV)/.dev
+	$(BIN)/pytest -rfEs
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(SAMPLE): demo/sample.py | $(VENV)/.demo
+	$(BIN)/python demo/sample.py $@
+
+$(VENV)/.demo: EXTRAS := demo
+$(VENV)/.dev: EXTRAS := all,dev
+$(VENV)/.demo $(VENV)/.dev: pyproject.toml | $(BIN)/pip
+	@echo 'Installing into $(VENV). The first time takes a few minutes.'
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$(EXTRAS)]'
+	@touch $@
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("vidence needs Python 3.11 or later: name one, as in make PYTHON=python3.12 $(MAKECMDGOALS)")'
+	$(PYTHON) -m venv $(VENV)
