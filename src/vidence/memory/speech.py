@@ -10,13 +10,17 @@ import numpy as np
 from vidence.media import Media, read_sound
 from vidence.models.listener import WINDOW_SECONDS, Listener, Word
 from vidence.models.voice import RATE, Sound, Voice
-from vidence.spans import Span, merge, subtract
+from vidence.spans import Span, merge, subtract, total_seconds
 from vidence.types import Cue
 
 _REACH = 10.0  # how far past its end a chunk may go to finish a sentence
 _PAUSE = 0.4  # long enough to hand over in
 _MARGIN = 0.25  # sound kept either side of a voice, for soft first and last letters
 _LONGEST_PIECE = WINDOW_SECONDS - 1.0
+_FULL = 18.0  # past this, a window's cost grows much faster than its length
+_APART = 2.5
+_BRIEF = 1.5  # too little to hear alone
+_LONGEST_WORD = 1.5
 _LONG_PAUSE = 1.5  # ends a cue, whatever the punctuation
 _LONGEST_CUE = 12.0
 _FULL_STOPS, _COMMAS = tuple(".?!…。？！؟।"), tuple(",;:，、；،")
@@ -47,7 +51,12 @@ def transcribe_sound(sound: Sound, listener: Listener) -> list[Cue]:
         skipped = [gap for gap in _wordless(window, heard) if voice.certainty(gap) > 0.6]
         words += heard + (_hear(sound, skipped, listener) if skipped and heard else [])
     words = [_on_voice(word, stretches) for word in sorted(words, key=lambda word: word.start)]
-    return [_cue(part) for sentence in _sentences(words) if _credible(sentence, voice) for part in _clauses(sentence)]
+    return [
+        _cue(part)
+        for sentence in _sentences(words)
+        if _credible(sentence, voice)
+        for part in _clauses(sentence)
+    ]
 
 
 def _handover(media: Media, edge: float) -> float:
@@ -72,37 +81,53 @@ def _shortened(piece: Span, voice: Voice) -> Iterator[Span]:
 
 
 def _windows(pieces: list[Span]) -> list[list[Span]]:
-    """Whisper's encoder costs the same however little is said, so each window is filled."""
     windows: list[list[Span]] = []
     for piece in pieces:
-        if not windows or sum(part.seconds for part in windows[-1]) + piece.seconds > _LONGEST_PIECE:
+        if not windows or not _joins(windows[-1], piece):
             windows.append([])
         windows[-1].append(piece)
     return windows
+
+
+def _joins(window: list[Span], piece: Span) -> bool:
+    """After a long gap the speaker or the language may be another. Brief pieces need company the most."""
+    filled, gap = total_seconds(window), piece.start - window[-1].end
+    if min(filled, piece.seconds) < _BRIEF:
+        return filled + piece.seconds <= _LONGEST_PIECE and gap < 3 * _APART
+    return filled + piece.seconds <= _FULL and gap < _APART
 
 
 def _hear(sound: Sound, pieces: list[Span], listener: Listener) -> list[Word]:
     """Play the pieces back to back, and put each word back where it came from."""
     packed = np.concatenate([sound[round(piece.start * RATE) : round(piece.end * RATE)] for piece in pieces])
     places = [Span(*edges) for edges in pairwise(accumulate((p.seconds for p in pieces), initial=0.0))]
-    words = []
+    words: list[Word] = []
     for word in listener.hear(packed):
-        said = Span(word.start, word.end)
+        said = _unstretched(word, opens=not words or words[-1].text.endswith(_FULL_STOPS))
         index = _home(said, places)
         said, shift = said.within(places[index]), pieces[index].start - places[index].start
         words.append(replace(word, start=said.start + shift, end=said.end + shift))
     return words
 
 
+def _unstretched(word: Word, opens: bool) -> Span:
+    """The alignment stretches a word over whatever Whisper skipped beside it, outside its sentence."""
+    if word.end - word.start <= _LONGEST_WORD:
+        return Span(word.start, word.end)
+    usual = _LONGEST_WORD / 2
+    return Span(word.end - usual, word.end) if opens else Span(word.start, word.start + usual)
+
+
 def _home(said: Span, places: list[Span]) -> int:
     """The place that overlaps a word most or, failing that, is nearest."""
-    return max(range(len(places)), key=lambda n: min(said.end, places[n].end) - max(said.start, places[n].start))
+    return max(
+        range(len(places)), key=lambda n: min(said.end, places[n].end) - max(said.start, places[n].start)
+    )
 
 
 def _wordless(pieces: list[Span], words: list[Word]) -> list[Span]:
-    # The alignment stretches a word over whatever was skipped beside it.
-    covered = [Span(word.start, word.end) for word in words if word.end - word.start < 1.5]
-    return [gap for piece in pieces for gap in subtract(piece, covered) if gap.seconds > 1.5]
+    covered = [Span(word.start, word.end) for word in words]
+    return [gap for piece in pieces for gap in subtract(piece, covered) if gap.seconds > _BRIEF]
 
 
 def _on_voice(word: Word, stretches: list[Span]) -> Word:
@@ -123,7 +148,9 @@ def _sentences(words: list[Word]) -> list[list[Word]]:
 
 def _ends_sentence(word: Word, following: Word) -> bool:
     text = word.text.strip().rstrip("\"'”’»」")
-    abbreviation = text.endswith(".") and text.istitle() and len(text) <= 4 and following.start - word.end < 0.2
+    abbreviation = (
+        text.endswith(".") and text.istitle() and len(text) <= 4 and following.start - word.end < 0.2
+    )
     stop = text.endswith(_FULL_STOPS) and not abbreviation and not following.text.strip()[:1].islower()
     return stop or following.start - word.end > _LONG_PAUSE
 
@@ -147,7 +174,9 @@ def _clauses(words: list[Word]) -> list[list[Word]]:
 
     def merit(n: int) -> float:
         pause = words[n].start - words[n - 1].end
-        return words[n - 1].text.endswith(_COMMAS) + pause - 3 * abs(words[n].start - span.middle) / span.seconds
+        return (
+            words[n - 1].text.endswith(_COMMAS) + pause - 3 * abs(words[n].start - span.middle) / span.seconds
+        )
 
     cut = max(range(1, len(words)), key=merit)
     return _clauses(words[:cut]) + _clauses(words[cut:])

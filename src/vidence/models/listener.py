@@ -1,7 +1,9 @@
 """Whisper, run by CTranslate2: half a minute of sound in, timed words out."""
 
+import math
 import threading
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,9 @@ from vidence.models.voice import RATE, Sound
 from vidence.settings import Settings
 
 WINDOW_SECONDS = 30
+_SHORTEST_WINDOW = 15
+_BEAMS = 4
+_SURE = -0.6  # mean log probability of a token
 _FRAMES_A_SECOND = 100
 _MOST_TOKENS = 440  # the decoder has 448 places, the prompt included
 _TOKENS_A_SECOND = 16  # fast speech in a script that Whisper spells byte by byte
@@ -29,6 +34,14 @@ class Word:
     end: float
     text: str
     probability: float
+
+
+@dataclass(frozen=True)
+class _Reading:
+    tokens: list[int]
+    score: float
+    no_speech: float
+    loops: bool
 
 
 def convert(source: Path, target: Path) -> None:
@@ -53,10 +66,23 @@ class Listener:
         """The words in at most `WINDOW_SECONDS` of mono 16 kHz sound, timed from its start."""
         self._load()
         seconds = len(sound) / RATE
-        heard = self._encode(sound)
-        tokenizer = self._tokenizer(heard)
-        tokens = self._decode(heard, tokenizer, seconds)
-        return self._timed(heard, tokenizer, tokens, seconds) if tokens else []
+        for window in self._windows(seconds):
+            heard = self._encode(sound, window)
+            tokenizer = self._tokenizer(heard)
+            reading = self._decode(heard, tokenizer, seconds)
+            if not reading.loops and reading.score > _SURE:
+                break
+        if reading.loops:
+            reading = self._decode(heard, tokenizer, seconds, no_repeats=4)
+        if not reading.tokens or (reading.no_speech > 0.6 and reading.score < -1):
+            return []
+        return self._timed(heard, tokenizer, reading.tokens, seconds)
+
+    def _windows(self, seconds: float) -> list[int]:
+        """Half a window costs under a third. Only the default model is known to hear as well in one."""
+        short = max(_SHORTEST_WINDOW, math.ceil(seconds) + 3)
+        is_default = self._settings.listener == Settings.model_fields["listener"].default
+        return [short, WINDOW_SECONDS] if is_default and short < WINDOW_SECONDS - 3 else [WINDOW_SECONDS]
 
     def _load(self) -> None:
         with self._lock:
@@ -71,11 +97,11 @@ class Listener:
             self._spectrogram = FeatureExtractor(feature_size=whisper.n_mels)
             self._whisper = whisper
 
-    def _encode(self, sound: Sound) -> Any:
+    def _encode(self, sound: Sound, window: int) -> Any:
         from ctranslate2 import StorageView
 
-        padded = np.pad(sound, (0, max(0, WINDOW_SECONDS * RATE - len(sound))))
-        features = self._spectrogram(padded)[None, :, : WINDOW_SECONDS * _FRAMES_A_SECOND]
+        padded = np.pad(sound, (0, max(0, window * RATE - len(sound))))
+        features = self._spectrogram(padded)[None, :, : window * _FRAMES_A_SECOND]
         return self._whisper.encode(StorageView.from_array(np.ascontiguousarray(features, np.float32)))
 
     def _tokenizer(self, heard: Any) -> Any:
@@ -86,24 +112,21 @@ class Listener:
             language = self._whisper.detect_language(heard)[0][0][0].strip("<|>")
         return Tokenizer(self._vocabulary, multilingual, "transcribe", language)
 
-    def _decode(self, heard: Any, tokenizer: Any, seconds: float) -> list[int]:
-        """Greedily, and once more with repeats forbidden if that loops. Nothing if it is not speech."""
+    def _decode(self, heard: Any, tokenizer: Any, seconds: float, no_repeats: int = 0) -> _Reading:
         most = min(_MOST_TOKENS, 12 + int(seconds * _TOKENS_A_SECOND))
-        for no_repeats in (0, 4):
-            result = self._whisper.generate(
-                heard,
-                [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
-                beam_size=1,
-                max_length=2 * most,  # CTranslate2 writes at most half of this
-                no_repeat_ngram_size=no_repeats,
-                return_scores=True,
-                return_no_speech_prob=True,
-            )[0]
-            tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
-            text = tokenizer.decode(tokens).encode()
-            if len(text) <= _LOOPING * len(zlib.compress(text)):
-                break
-        return [] if result.no_speech_prob > 0.6 and result.scores[0] < -1 else tokens
+        result = self._whisper.generate(
+            heard,
+            [[*tokenizer.sot_sequence, tokenizer.no_timestamps]],
+            beam_size=_BEAMS,
+            max_length=2 * most,  # CTranslate2 writes at most half of this
+            no_repeat_ngram_size=no_repeats,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )[0]
+        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+        text = tokenizer.decode(tokens).encode()
+        loops = len(text) > _LOOPING * len(zlib.compress(text))
+        return _Reading(tokens, result.scores[0], result.no_speech_prob, loops)
 
     def _timed(self, heard: Any, tokenizer: Any, tokens: list[int], seconds: float) -> list[Word]:
         frames = int(seconds * _FRAMES_A_SECOND)
@@ -126,14 +149,13 @@ def _open(folder: Path, settings: Settings) -> Any:
     device = choose_device(settings.device)
     precision = choose_precision(settings, device)
     if device.startswith("cuda"):
-        try:
+        with suppress(RuntimeError, ValueError):
             index = int(device.partition(":")[2] or 0)
-            whisper = ctranslate2.models.Whisper(str(folder), "cuda", device_index=index, compute_type=precision)
-            # CUDA's libraries load at the first sum, and may not be the version that torch brought.
+            whisper = ctranslate2.models.Whisper(
+                str(folder), "cuda", device_index=index, compute_type=precision
+            )
+            # CUDA's libraries load at the first sum, and may be missing. The CPU serves then.
             whisper.encode(ctranslate2.StorageView.from_array(np.zeros((1, whisper.n_mels, 100), np.float32)))
-        except (RuntimeError, ValueError):
-            pass
-        else:
             return whisper
     precision = "float32" if precision == "float32" else "int8"
     return ctranslate2.models.Whisper(
