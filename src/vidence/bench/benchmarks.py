@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vidence.bench import loaders, submissions
 from vidence.bench.custom import custom
-from vidence.bench.items import Item
+from vidence.bench.items import Item, Record
 from vidence.errors import InputError
 
 
@@ -20,12 +20,18 @@ class Benchmark:
     one_span: bool = False  # NExT-GQA's grounding rules in place of CG-Bench's
     mean_of_kinds: bool = False  # MLVU's M-Avg
 
-    def load(self, path: Path, subset: Path | None = None) -> list[Item]:
+    def load(self, path: Path, subset: Path | None = None, unanswerable: Path | None = None) -> list[Item]:
+        """`unanswerable` is a second file in the same format, of questions that their videos do not answer."""
         items = self.loader(path)
+        if unanswerable:
+            no_answer: Record = {"answerable": False, "letter": None, "reference": None, "clues": ()}
+            items += [
+                replace(item, key=f"unanswerable-{item.key}", **no_answer) for item in self.loader(unanswerable)
+            ]
         if twice := [key for key, count in Counter(item.key for item in items).items() if count > 1]:
             raise InputError(f"{path}: two questions have the id {twice[0][:40]!r}; give each its own")
         if subset:
-            items = list(loaders.subset(items, subset))
+            items = loaders.subset(items, subset)
         if not items:
             raise InputError(f"{subset or path} has no questions")
         return items

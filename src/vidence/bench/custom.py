@@ -117,6 +117,8 @@ def _clues(row: Record) -> tuple[Span, ...]:
     if not isinstance(listed, list):
         parts = re.split(r"[;|\n]|,\s", _text(listed))
         listed = [re.split(r"[-–—]|\bto\b", part) for part in parts if part.strip()]
+    elif len(listed) == 2 and all(isinstance(time, int | float) for time in listed):
+        listed = [listed]
     pairs = [[pair.get("start"), pair.get("end")] if isinstance(pair, dict) else pair for pair in listed]
     if _text(row.get("start")) or _text(row.get("end")):
         pairs.append([row.get("start"), row.get("end")])

@@ -99,8 +99,8 @@ def _parquet_rows(path: Path) -> Rows:
     return [(f"{path}, row {number}", record) for number, record in enumerate(records, 1)]
 
 
-def _cells(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def _cells(path: Path, text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -114,13 +114,13 @@ def _table_rows(path: Path) -> Rows:
     """The table whose header has a `question` column, below whatever title rows there are."""
     text = read_text(path)
     for separator in _SEPARATORS:
-        rows = _cells(path, text, separator)
-        for line, cells in rows:
+        for line, cells in _cells(path, text, separator, strict=False):
             names = [column_name(cell) for cell in cells]
             if "question" in names and sum(map(bool, names)) > 1:
                 if twice := [name for name in names if name and names.count(name) > 1]:
                     raise InputError(f"{path}, line {line}: two columns are named {twice[0]!r}; rename one")
-                return [_row(path, *row, names) for row in rows if "".join(row[1]).strip()]
+                rows = _cells(path, text, separator, strict=True)  # or a stray quote swallows the rows below
+                return [_row(path, *row, names) for row in rows if row[0] > line and "".join(row[1]).strip()]
             if line > _ROWS_ABOVE_HEADER:
                 break
     raise InputError(f"{path} has no header row that names a `question` column and a `video` column")

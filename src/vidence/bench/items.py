@@ -43,3 +43,4 @@ class Prediction:
     answer: str | None = None
     status: str | None = None
     judged: tuple[int, ...] = ()  # the judge's marks: from the words, then if need be from the frames
+    skipped: bool = False  # the task could not be set for this question

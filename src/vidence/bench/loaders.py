@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -172,7 +172,7 @@ def mlvu(path: Path) -> list[Item]:
         choices, answer = _texts(record.get("candidates", [])), record.get("answer")
         item = Item(
             key=key_of(record.get("question_id", f"{path.stem}_{position}")),
-            video=str(_first(record, "video", "video_name")),
+            video=f"{path.stem}/{_first(record, 'video', 'video_name')}",  # each task has a folder
             question=str(record["question"]),
             choices=choices,
             duration=_seconds(record.get("duration")),
@@ -279,12 +279,16 @@ def egomem(path: Path) -> list[Item]:
     return [replace(item, key=f"{item.video}_{item.key}") for item in items]
 
 
-def subset(items: list[Item], path: Path) -> Iterator[Item]:
-    """The questions that a file lists: by key, or else by row number from 0, as ATP-hard is published."""
-    by_key, names = {item.key: item for item in items}, read_text(path).split()
-    if not all(name in by_key for name in names) and all(re.fullmatch("[0-9]+", name) for name in names):
-        by_key = {str(row): item for row, item in enumerate(items)}
-    for name in dict.fromkeys(names):
-        if name not in by_key:
-            raise InputError(f"{path}: {name[:40]!r} is neither a question's id nor a row number")
-        yield by_key[name]
+def subset(items: list[Item], path: Path) -> list[Item]:
+    """The questions that a file lists, one a line: by id or, where no id is a number, by row from 0 (ATP-hard)."""
+    by_name = {item.key: item for item in items}
+    if not any(key.isdigit() for key in by_name):
+        by_name |= {str(row): item for row, item in enumerate(items)}
+    chosen = {}
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if not (name := key_of(line)):
+            continue
+        if name not in by_name:
+            raise InputError(f"{path}, line {number}: no question has the id {name[:40]!r}")
+        chosen[by_name[name].key] = by_name[name]
+    return list(chosen.values())

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from vidence.bench.items import Item
@@ -49,11 +50,12 @@ def read_choice(reply: object, item: Item, rules: Rules) -> str | None:
         return None
     result = _result(reply)
     text = (result if isinstance(result, str) else reply).strip()
-    if rules.lenient and result is None and (mentioned := re.findall(r"\b[A-H]\b", text)):
+    is_option = bool(text) and text in item.choices
+    if rules.lenient and result is None and not is_option and (mentioned := re.findall(r"\b[A-H]\b", text)):
         return item.letter if item.letter in mentioned else str(mentioned[0])
     if (match := _CHOICE.fullmatch(text)) and (letter := (match[1] or match[2]).upper()) in letters:
         return letter
-    return letters[item.choices.index(text)] if text and text in item.choices else None
+    return letters[item.choices.index(text)] if is_option else None
 
 
 def read_spans(reply: Any, item: Item, rules: Rules) -> list[Span] | None:
@@ -65,6 +67,8 @@ def read_spans(reply: Any, item: Item, rules: Rules) -> list[Span] | None:
             if not numbers or (len(numbers) % 2 and not rules.vlmevalkit):
                 return None
             reply = list(zip(numbers[::2], numbers[1::2], strict=False))
+            if not rules.vlmevalkit and any(one[1] > after[0] for one, after in pairwise(sorted(reply))):
+                return None
     if not isinstance(reply, list):
         return None
     if reply and not isinstance(reply[0], list | tuple | dict):

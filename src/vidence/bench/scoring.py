@@ -8,6 +8,7 @@ from statistics import mean
 from vidence.bench import metrics
 from vidence.bench.benchmarks import Benchmark
 from vidence.bench.items import Item, Prediction, Record
+from vidence.bench.tasks import applies
 from vidence.bench.uncertainty import mean_interval, percent, share_interval
 from vidence.spans import Span
 
@@ -63,11 +64,23 @@ class Scorer:
             iou = metrics.temporal_iou(cited, item.clues, self.rules)
         return Mark(item, prediction, right, readable, cited, iou, iop)
 
+    def every_figure(self, items: list[Item], by_task: Mapping[str, Predictions]) -> Record:
+        figures = self.figures(items, by_task["long"]) if "long" in by_task else {}
+        if "clue" in by_task:
+            figures |= self._clue_figures(items, by_task.get("long"), by_task["clue"])
+        if "open" in by_task:
+            figures |= self._open_figures(items, by_task["open"])
+        if "withheld" in by_task:
+            asked = [by_task["withheld"].get(item.key) for item in items if applies("withheld", item)]
+            asked = [prediction for prediction in asked if not (prediction and prediction.skipped)]
+            figures["trust"] = figures.get("trust", {}) | _unanswerable(asked, "withheld")
+        return figures
+
     def figures(self, items: list[Item], predictions: Predictions) -> Record:
         """Everything that replies about whole videos give."""
         marks = self.marks(items, predictions)
         figures = self._accuracy(marks)
-        if any(prediction.evidence is not None for prediction in predictions.values()):
+        if any(prediction.evidence is not None for prediction in predictions.values()) or not predictions:
             figures |= self._grounding([mark for mark in marks if mark.item.clues])
         by = self._breakdowns(self._counted(marks))
         if self.benchmark.mean_of_kinds and by:
@@ -79,14 +92,14 @@ class Scorer:
         if unknown := len(predictions.keys() - {item.key for item in items}):
             figures["unmatched"] = unknown
         if any(mark.prediction and mark.prediction.judged for mark in marks):
-            figures |= _judging(marks)
+            figures |= _judging(marks, "")
         if any(prediction.status for prediction in predictions.values()):
             absent = [predictions.get(item.key) for item in items if not item.answerable]
-            figures["trust"] = _trust(marks) | (unanswerable(absent) if absent else {})
+            figures["trust"] = _trust(marks) | (_unanswerable(absent, "unanswerable") if absent else {})
         return figures | {"by": by}
 
-    def clue_figures(self, items: list[Item], long: Predictions | None, clue: Predictions) -> Record:
-        items = [item for item in items if item.clues]
+    def _clue_figures(self, items: list[Item], long: Predictions | None, clue: Predictions) -> Record:
+        items = [item for item in items if applies("clue", item)]
         marks = self.marks(items, clue)
         figures = {f"clue_{name}": value for name, value in (self._accuracy(marks) | _counts(marks)).items()}
         if long is not None:
@@ -94,10 +107,10 @@ class Scorer:
             figures["crr"] = metrics.clue_recovery(*(mean(m.right for m in ms) if ms else 0 for ms in both))
         return figures
 
-    def open_figures(self, items: list[Item], predictions: Predictions) -> Record:
-        marks = self.marks(items, predictions, judged=True)
+    def _open_figures(self, items: list[Item], predictions: Predictions) -> Record:
+        marks = self.marks([item for item in items if applies("open", item)], predictions, judged=True)
         figures = {f"open_{name}": value for name, value in (self._accuracy(marks) | _counts(marks)).items()}
-        return figures | _judging(marks)
+        return figures | _judging(marks, "open_")
 
     def _counted(self, marks: list[Mark]) -> list[Mark]:
         return [mark for mark in marks if mark.readable or not self.rules.lenient]
@@ -157,11 +170,11 @@ def _counts(marks: list[Mark]) -> Record:
     return {"questions": len(marks), "missing": missing, "unparsable": unparsable}
 
 
-def _judging(marks: list[Mark]) -> Record:
+def _judging(marks: list[Mark], prefix: str) -> Record:
     judged = [mark.prediction.judged for mark in marks if mark.prediction and mark.prediction.judged]
     return {
-        "judge_calls": sum(map(len, judged)),
-        "judge_needed_frames": percent([steps[0] == 2 for steps in judged]),
+        f"{prefix}judge_calls": sum(map(len, judged)),
+        f"{prefix}judge_needed_frames": percent([steps[0] == 2 for steps in judged]),
     }
 
 
@@ -182,7 +195,7 @@ def _trust(marks: list[Mark]) -> Record:
     )
 
 
-def unanswerable(predictions: list[Prediction | None], name: str = "unanswerable") -> Record:
+def _unanswerable(predictions: list[Prediction | None], name: str) -> Record:
     """A failed question has not said "not found", so it counts against the strategy."""
     statuses = [prediction and prediction.status for prediction in predictions]
     answered = _share(f"{name}_answered", [status != "not_found" for status in statuses])

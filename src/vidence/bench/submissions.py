@@ -1,6 +1,7 @@
 """Each benchmark's own prediction file: written after a run, and read by `score`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import Any
@@ -38,6 +39,7 @@ def prediction_of(value: Any) -> Prediction:
         answer=answer if isinstance(answer, str) else None,
         status=str(value["status"]) if value.get("status") else None,
         judged=tuple(judged) if isinstance(judged, list) else (),
+        skipped=bool(value.get("skipped")),
     )
 
 
@@ -59,12 +61,18 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
             if not ids or not isinstance(ids[0], str | int | float):
                 raise InputError(f"{place}: there is no `id` to say which question this answers")
             key = key_of(ids[0])
-            if not record.get("error") and not record.keys() & {*_CHOICE_FIELDS, *_EVIDENCE_FIELDS, "answer"}:
+            if not record.keys() & {*_CHOICE_FIELDS, *_EVIDENCE_FIELDS, "answer", "judged", "error", "skipped"}:
                 raise InputError(f"{place}: there is no `choice`, `answer` or `evidence`")
             if key in replies and not replies[key].get("error") and replies[key] != record:
                 raise InputError(f"{place}: question {key} is answered twice; keep one of the replies")
             replies[key] = record
     return predictions_of(replies)
+
+
+def with_intervals(answers: dict[str, Prediction], intervals: dict[str, Prediction]) -> dict[str, Prediction]:
+    """CG-Bench and NExT-GQA keep answers and intervals in two files, joined by id."""
+    cited = {key: given.choice if given.evidence is None else given.evidence for key, given in intervals.items()}
+    return {key: replace(answers.get(key, Prediction()), evidence=cited.get(key)) for key in answers | intervals}
 
 
 def _letter(item: Item, replies: Replies) -> str:

@@ -1,0 +1,49 @@
+"""CG-Bench's two-step judge of open answers, and the judge of captions."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+from pydantic import BaseModel, create_model
+
+from vidence.bench.items import Item
+from vidence.models.backend import Part, Turn
+from vidence.models.chat import Chat, spaced, timed
+from vidence.prompts import Prompts
+from vidence.spans import Span, merge, total_seconds
+from vidence.types import Frame
+
+CLUE_FRAMES = 32
+_MARKS = ("different", "same", "unsure")  # CG-Bench's 0, 1 and 2
+_prompts = Prompts(__file__)
+
+FramesAt = Callable[[list[float]], Sequence[Frame]]
+
+
+def clue_times(clues: Sequence[Span]) -> list[float]:
+    """CG-Bench's frames of the true intervals: shared out by length, rounded down, at least one each."""
+    whole = total_seconds(clues)
+    return [t for clue in merge(clues) for t in clue.spread(max(1, int(CLUE_FRAMES * clue.seconds / whole)))]
+
+
+def judge_answer(chat: Chat, item: Item, reply: str, frames_at: FramesAt | None) -> list[int]:
+    """One mark from the words; after a 2, a second from the frames, with the reference kept back."""
+    times = clue_times(item.clues) if frames_at else []
+    prompt = _prompts("words", question=item.question, reference=item.reference, reply=reply, may_look=times)
+    mark = _pick(chat, [], prompt, _MARKS if times else _MARKS[:2])
+    if mark < 2 or not frames_at:
+        return [mark]
+    prompt = _prompts("frames", question=item.question, reply=reply)
+    return [mark, _pick(chat, frames_at(times), prompt, ("no", "yes"))]
+
+
+def is_relevant(chat: Chat, question: str, caption: str) -> bool:
+    return bool(_pick(chat, [], _prompts("relevance", question=question, caption=caption), ("no", "yes")))
+
+
+def _pick(chat: Chat, frames: Sequence[Frame], prompt: str, words: tuple[str, ...]) -> int:
+    shown: list[Part] = timed(spaced(frames, chat.max_images))
+    if chat.can_weigh:
+        (weights,) = chat.weigh(shown, [Turn(prompt, tuple(word.capitalize() for word in words))])
+        return weights.index(max(weights))
+    schema: type[BaseModel] = create_model("Mark", mark=(Literal[words], ...))
+    return words.index(chat.fill([*shown, prompt], schema, max_tokens=50).model_dump()["mark"])

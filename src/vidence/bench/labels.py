@@ -1,0 +1,75 @@
+"""What each figure is called and how it is written, in the terminal and in the report."""
+
+from vidence.bench.items import Record
+
+SCORES = {
+    "accuracy": "Accuracy",
+    "m_avg": "M-Avg",
+    "miou": "mIoU",
+    "rec_at_iou": "rec.@IoU",
+    "acc_at_iou": "acc.@IoU",
+    "miop": "mIoP",
+    "iop_at_30": "IoP≥0.3",
+    "iop_at_50": "IoP≥0.5",
+    "iou_at_30": "IoU≥0.3",
+    "iou_at_50": "IoU≥0.5",
+    "acc_at_gqa": "Acc@GQA",
+    "clue_accuracy": "clue-acc",
+    "crr": "CRR",
+    "open_accuracy": "Open",
+    "open_judge_needed_frames": "Open: judged on frames",
+    "judge_needed_frames": "Judged on frames",
+}
+FAULTS = {
+    "missing": "Missing or failed",
+    "unparsable": "Unparsable",
+    "unparsable_intervals": "Unparsable intervals",
+    "reversed_intervals": "Reversed intervals",
+    "clue_missing": "Clue: missing or failed",
+    "clue_unparsable": "Clue: unparsable",
+    "open_missing": "Open: missing or failed",
+    "open_unparsable": "Open: not judged",
+    "unlabelled": "No published answer",
+    "unmatched": "Replies to unknown ids",
+    "stopped_by_limit": "Stopped by a limit",
+}
+TRUST = {
+    "verified": "Verified",
+    "verified_wrong": "Verified, but wrong",
+    "wrong_place": "Right, citing the wrong place",
+    "uncited": "Right, citing nothing",
+    "gave_up": "Gave up on an answerable one",
+    "unanswerable_answered": "Answered an unanswerable one",
+    "withheld_answered": "Answered with the clues cut out",
+}
+USAGE = {
+    "model_calls": "Calls",
+    "frames_seen": "Frames",
+    "input_tokens": "Tokens in",
+    "output_tokens": "Tokens out",
+    "seconds": "Seconds",
+    "cached_calls": "Calls reused",
+    "cost_usd": "US dollars",
+}
+
+
+def present(labels: dict[str, str], rows: list[Record]) -> dict[str, str]:
+    """The labels of the figures that some row has."""
+    return {name: label for name, label in labels.items() if any(row.get(name) is not None for row in rows)}
+
+
+def number(value: float | None, decimals: int = 1, signed: bool = False) -> str:
+    if value is None:
+        return "–"
+    return f"{value:{'+' if signed and value else ''},.{decimals}f}".replace("-", "−")
+
+
+def amount(value: float | None) -> str:
+    """About three figures, whether it counts tokens or dollars."""
+    if not value:
+        return "–" if value is None else "0"
+    return number(value, 0 if value >= 100 else 1 if value >= 1 else 2 if value >= 0.1 else 4)
+
+
+def interval(bounds: list[float] | None, decimals: int = 0, signed: bool = False) -> str:
+    return (" to " if signed else "–").join(number(bound, decimals, signed) for bound in bounds or ())
