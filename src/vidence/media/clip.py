@@ -15,7 +15,7 @@ from av.video.frame import VideoFrame
 from PIL import Image, ImageOps
 
 from vidence.errors import InputError, VidenceError
-from vidence.media.container import kind_of, reopened, picture_track, sound_track
+from vidence.media.container import kind_of, picture_track, reopened, sound_track
 from vidence.media.frames import frames_at, scan
 from vidence.media.record import Media
 from vidence.media.sound import sound_blocks

@@ -125,8 +125,13 @@ def picture_track(container: InputContainer) -> VideoStream | None:
 
 
 def sound_track(container: InputContainer) -> AudioStream | None:
-    tracks = [s for s in container.streams.audio if s.codec_context and s.sample_rate]
-    return max(tracks, key=lambda s: (_is_default(s), not s.disposition & _ASIDE), default=None)
+    tracks = [s for s in container.streams.audio if s.codec_context]
+
+    def rank(track: AudioStream) -> tuple[bool, ...]:
+        # A broadcast track has no sample rate until its first packet, which comes late or never.
+        return bool(track.sample_rate), _is_default(track), not track.disposition & _ASIDE
+
+    return max(tracks, key=rank, default=None)
 
 
 def _is_default(stream: Stream) -> bool:

@@ -61,7 +61,10 @@ def _reading_from(
                 break
             packets = read_packets(container, [track], shift)
             if kind_of(container) == "mpeg":
-                next(packets, None)  # the tail of a frame, which takes the timestamp of the next
+                # The tail of a frame takes the timestamp of the next, and those after it count on from there.
+                packets = itertools.dropwhile(
+                    lambda item: not item.packet.pos, itertools.islice(packets, 1, None)
+                )
             key = next((item for item in packets if item.packet.is_keyframe or item.due > time), None)
             if key and key.packet.is_keyframe and _shown_by(key, container) <= time + EPSILON:
                 yield container, track, itertools.chain([key], packets)

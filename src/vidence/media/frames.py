@@ -16,7 +16,6 @@ from vidence.spans import Span, merge
 from vidence.times import format_time
 from vidence.types import Frame
 
-_SEEK_SECONDS = 4.0  # times closer than this are reached sooner by decoding on
 _END_SLACK_SECONDS = 0.05  # a length that was rounded for display still names the last frame
 
 
@@ -93,7 +92,8 @@ def _check(media: Media, times: Sequence[float]) -> None:
 def _passes(media: Media, times: Sequence[float]) -> list[list[float]]:
     """Group the times that one pass reaches sooner than a seek for each."""
     groups: list[list[float]] = []
-    reach = _SEEK_SECONDS if media.seeks_quickly else max(_SEEK_SECONDS, media.duration / 500)
+    # A seek decodes half the way between two keyframes, on average, and opens the file again.
+    reach = media.keyframe_seconds / 2 + (0.5 if media.seeks_quickly else max(4, media.duration / 500))
     for time in times:
         key = next((span.start for span in media.keyless if span.start < time <= span.end), time)
         if groups and key - groups[-1][-1] <= reach:

@@ -1,7 +1,9 @@
 """Timed packets, read on past damage, from a place that is sure to be early enough."""
 
+import bisect
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +12,14 @@ from av.container import InputContainer
 from av.packet import Packet
 from av.stream import Stream
 
-from vidence.media.container import kind_of
+from vidence.media.container import kind_of, picture_track
 
 _MOST_ERRORS_IN_A_ROW = 1000
 _STRAY_SECONDS = 5.0  # a lone timestamp this far from both its neighbours is a flipped bit
 _HOLE_SECONDS = 0.2
 _HOLE_BYTES = 2048
+_HOLE_PACKETS = 5  # a hole shows in the timestamps this late, since tracks are buffered and reordered
+_AVI_CHUNK_HEADER_BYTES = 8
 
 
 @dataclass(slots=True)
@@ -54,16 +58,17 @@ def _demux(container: InputContainer, tracks: Sequence[Stream], shift: float) ->
     # Demuxers without a table of samples step over ruined bytes in silence.
     watch_bytes = kind_of(container) != "mov"
     last: dict[int, Timed] = {}
-    holed: set[int] = set()
+    suspect: dict[int, int] = {}
     reached = None
-    for packet in _packets_or_none(container):
+    packets = _packets_or_none(container)
+    for packet in _recounted(container, packets) if kind_of(container) == "avi" else packets:
         if packet is None:
-            holed.update(ticks)
+            suspect = dict.fromkeys(ticks, _HOLE_PACKETS)
             continue
         position, index = packet.pos, packet.stream_index
         if watch_bytes and position is not None:
             if reached is not None and position - reached > _HOLE_BYTES:
-                holed.update(ticks)
+                suspect = dict.fromkeys(ticks, _HOLE_PACKETS)
             reached = max(reached or 0, position + packet.size + packet.size // 16)
         if index not in ticks:
             continue
@@ -73,9 +78,12 @@ def _demux(container: InputContainer, tracks: Sequence[Stream], shift: float) ->
         else:
             due = (dts if dts is not None else pts or 0) * tick + shift
             time = due if pts is None else pts * tick + shift
-        item = last[index] = Timed(packet, index, due, time, time + (packet.duration or 0) * tick)
-        if index in holed:
-            holed.remove(index)
+        # A duration runs to the next packet, so among reordered frames a pause goes with the wrong one.
+        seconds = (packet.duration or 0) * tick
+        usual = min(seconds, (before.packet.duration or 0) * tick) if before else seconds
+        item = last[index] = Timed(packet, index, due, time, max(due + seconds, time + usual))
+        if suspect.get(index):
+            suspect[index] -= 1
             if before and due - before.due > _HOLE_SECONDS + 2 * (before.end - before.time):
                 item.lost_from = before.due
         yield item
@@ -96,6 +104,26 @@ def _packets_or_none(container: InputContainer) -> "Iterator[Packet[Any] | None]
         except av.FFmpegError:
             errors += 1
             yield None
+
+
+def _recounted(
+    container: InputContainer, packets: "Iterator[Packet[Any] | None]"
+) -> "Iterator[Packet[Any] | None]":
+    """AVI tells the time by counting, so after lost packets only a seek by its index puts it right."""
+    track, resumed_at = picture_track(container), -1
+    for packet in packets:
+        if track and packet and packet.stream_index == track.index and packet.pos and packet.dts is not None:
+            entries, start = track.index_entries, packet.pos - _AVI_CHUNK_HEADER_BYTES
+            place = bisect.bisect_left(entries, start, key=lambda entry: entry.pos)
+            if place < len(entries) and entries[place].pos == start and entries[place].timestamp > packet.dts:
+                ahead = (entries[later] for later in range(place, len(entries)))
+                key = next((e.timestamp for e in ahead if e.is_keyframe and e.timestamp > resumed_at), None)
+                if key is None:
+                    return
+                with suppress(av.FFmpegError):
+                    container.seek(resumed_at := key, stream=track)
+                packet = None
+        yield packet
 
 
 def seek(container: InputContainer, timestamp: float, track: Stream | None) -> bool:

@@ -48,7 +48,9 @@ class Shape:
         swaps = abs(b) > abs(a)
         across, down = (c, b) if swaps else (a, d)
         aspect = float(track.sample_aspect_ratio or 1)
-        return Shape(aspect if 0.1 < aspect < 10 else 1, swaps, -1 if across < 0 else 1, -1 if down < 0 else 1)
+        return Shape(
+            aspect if 0.1 < aspect < 10 else 1, swaps, -1 if across < 0 else 1, -1 if down < 0 else 1
+        )
 
     def turned(self, width: int, height: int) -> tuple[int, int]:
         return (height, width) if self.swaps_axes else (width, height)

@@ -3,7 +3,9 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 from vidence import limits
 from vidence.errors import MediaError
@@ -59,6 +61,7 @@ def probe(path: str | os.PathLike[str]) -> Media:
     with suppress(OSError):  # a file that has gone is reported by the next read
         if path.stat().st_size > size:
             warnings.append(f"it is still being written: only its first {format_time(duration)} is read")
+    steps = [later - earlier for found in surveys for earlier, later in pairwise(found.keys)]
     media = Media(
         path=path.absolute(),
         duration=duration,
@@ -70,6 +73,7 @@ def probe(path: str | os.PathLike[str]) -> Media:
         recorded_at=recording_time(path.stem, tags, duration),
         parts=tuple(found.part for found in surveys),
         keyless=tuple(span for found in surveys for span in found.keyless()),
+        keyframe_seconds=round(median(steps or [duration]), 3),
         seeks_quickly=all(found.seeks_quickly for found in surveys),
         size_bytes=size,
         fingerprint=fingerprint(path, size),
@@ -82,10 +86,14 @@ def _with_size(media: Media, path: Path) -> Media:
     frames = (item for item in decode(media, Span(0, media.duration)) if isinstance(item, Glimpse))
     first = next(frames, None) if media.has_picture else None
     if not media.duration or not (first or media.has_sound):
-        raise MediaError(f"{path} holds no picture or sound that can be read: check that it opens in a player")
+        raise MediaError(
+            f"{path} holds no picture or sound that can be read: check that it opens in a player"
+        )
     if first is None:
         lost = (f"none of its {format_time(media.duration)} of picture can be decoded",)
-        return replace(media, has_picture=False, keyless=(), warnings=media.warnings + lost * media.has_picture)
+        return replace(
+            media, has_picture=False, keyless=(), warnings=media.warnings + lost * media.has_picture
+        )
     if not media.has_sound and media.duration <= 0.1 and next(frames, None) is None:
         raise MediaError(f"{path} is a still picture: name a video or sound file")
     width, height = first.size

@@ -34,6 +34,7 @@ class Media:
     recorded_at: str | None = None  # ISO 8601; no offset where the zone is unknown
     parts: tuple[Part, ...] = (Part(),)
     keyless: tuple[Span, ...] = ()  # long stretches that can only be decoded from their start
+    keyframe_seconds: float = 5.0  # the usual distance between two
     seeks_quickly: bool = True
     size_bytes: int = 0
     fingerprint: int | None = None  # of those bytes, to notice another file under the same name

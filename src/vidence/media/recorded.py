@@ -1,15 +1,21 @@
 """When a recording began, from its tags or its name."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone
 
 _IN_NAME = re.compile(
-    r"(?<![0-9])((?:19|20)[0-9]{2})[-_.]?([01][0-9])[-_.]?([0-3][0-9])(?:[-_ T]{0,3}| at | um | à )"
-    r"([0-2][0-9]|[0-9](?=[.:]))[-_.:h ]?([0-5][0-9])[-_.:m ]?([0-5][0-9])(?:[0-9]{3})?(?![0-9])"
-    r"(?:\s?([AP]M)(?![a-z])|(Z)(?![a-z]))?",
-    re.IGNORECASE,
+    r"""(?<![0-9]) ((?:19|20)[0-9]{2}) [-_.]? ([01][0-9]) [-_.]? ([0-3][0-9])
+    (?:[-_\ T]{0,3} | \ (?:at|um|à|(?P<korean_half>오전|오후))\ )
+    ([0-2][0-9] | [0-9](?=[.:])) (?P<gap>[-_.:h])? ([0-5][0-9])
+    # Four bare digits after a date are more often a counter than a time.
+    (?:[-_.:m]? (?P<second>[0-5][0-9]) (?:[0-9]{3})? | (?(gap)|(?!))) (?![0-9])
+    (?:\s? (?P<half>[AP]M) (?![a-z]))?
+    (?P<zone> \s? (?:Z|UTC|GMT) (?![a-z]) | (?=\+|-[0-9]{2}:))?
+    (?(zone) (?:(?P<hours>[-+](?:1[0-4]|0?[0-9])) (?:[:_]?(?P<minutes>00|30|45))? (?![0-9]))?)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _NAMED_IN_UTC = ("PXL_", "GMT")  # Pixel phones and Zoom's cloud recordings
 _QUARTER_HOUR = 900
@@ -40,13 +46,15 @@ def _from_tag(text: str) -> datetime | None:
 
 
 def _from_name(name: str) -> datetime | None:
-    for match in _IN_NAME.finditer(name):
-        year, month, day, hour, minute, second = map(int, match.groups()[:6])
-        if half := match[7]:
-            hour = hour % 12 + (12 if half.upper() == "PM" else 0)
-        zone = timezone(timedelta()) if match[8] or name.startswith(_NAMED_IN_UTC) else None
+    for match in _IN_NAME.finditer(unicodedata.normalize("NFC", name)):
+        year, month, day, hour, minute = map(int, match.group(1, 2, 3, 5, 7))
+        if half := match["half"] or match["korean_half"]:
+            hour = hour % 12 + (12 if half.upper() in ("PM", "오후") else 0)
+        zone = UTC if match["zone"] or name.startswith(_NAMED_IN_UTC) else None
+        if hours := match["hours"]:
+            zone = timezone(timedelta(hours=int(hours), minutes=int(hours[0] + (match["minutes"] or "0"))))
         with suppress(ValueError):
-            return datetime(year, month, day, hour, minute, second, tzinfo=zone)
+            return datetime(year, month, day, hour, minute, int(match["second"] or 0), tzinfo=zone)
     return None
 
 

@@ -11,7 +11,7 @@ from av.audio.resampler import AudioResampler
 from av.stream import Discard
 from numpy.typing import NDArray
 
-from vidence.media.container import kind_of, reopened, picture_track, sound_track
+from vidence.media.container import kind_of, picture_track, reopened, sound_track
 from vidence.media.packets import Timed, ever_earlier, read_packets, seek
 from vidence.media.record import Media, Part
 from vidence.spans import Span, merge

@@ -23,7 +23,7 @@ _TAIL_SECONDS = 1.5  # of a longer run, whose keyframe may itself fall between t
 _CELLS = (160, 90)
 _CHANGED_LEVELS = 12
 _CHANGED_SHARE = 0.01  # room for a clock in the picture
-_BURST = 3  # a packet this many times the usual size holds something new
+_BURST = 2.5  # a stretch whose packets are this much larger than the rest holds something brief
 
 
 def without_still_tails(packets: Iterator[Timed], track: VideoStream) -> Iterator[Timed]:
@@ -55,8 +55,9 @@ def _is_even(run: Sequence[Timed]) -> bool:
     """Whether the packets up to a keyframe show neither damage nor a burst of change."""
     if any(item.packet.is_corrupt or item.lost_from is not None for item in run):
         return False
-    sizes = sorted(item.packet.size for item in run[:-1])
-    return sizes[-1] <= _BURST * sizes[len(sizes) * 4 // 5]
+    sizes = np.array([item.packet.size for item in run[:-1]])
+    quarters = [quarter.mean() for quarter in np.array_split(sizes, min(4, len(sizes)))]
+    return bool(max(quarters) <= _BURST * min(quarters))
 
 
 class _Looks:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import av
-import charset_normalizer
+import chardet
 from av.container import InputContainer
 from av.stream import Discard, Disposition, Stream
 
@@ -21,9 +21,10 @@ from vidence.spans import Span
 from vidence.types import Cue
 
 _SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "cp949", "cp932", "gb18030", "big5"]
 _TEXT_CODECS = ("ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt")
-_LANGUAGES = "arabic|chinese|dutch|english|french|german|hindi|italian|japanese|korean|portuguese|russian|spanish"
+_LANGUAGES = (
+    "arabic|chinese|dutch|english|french|german|hindi|italian|japanese|korean|portuguese|russian|spanish"
+)
 _LABEL = re.compile(rf"[a-z]{{2,3}}(?:[-_][a-z0-9]{{2,8}}){{0,2}}|{_LANGUAGES}|auto|default|transcript")
 _STAMP = r"(?:[0-9]{1,4}:)?[0-9]{1,2}:[0-9]{1,2}(?:[.,][0-9]{1,9})?"
 _TIMING = re.compile(rf"({_STAMP})\s*(?:--?|[–—])\s?>\s*({_STAMP})(?![0-9:])")
@@ -66,9 +67,11 @@ def read_subtitles(path: str | os.PathLike[str]) -> list[Cue]:
     if path.stat().st_size > limits.SUBTITLE_BYTES:
         megabytes = limits.SUBTITLE_BYTES // 10**6
         raise InputError(f"{path} is larger than the limit of {megabytes} MB for subtitles: split it")
-    text = str(charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best() or "")
+    data = path.read_bytes()
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))
+    text = data.decode(found["encoding"] or "utf-8", errors="replace")
     lines = [line.strip("\ufeff") for line in text.replace("\r\r\n", "\n").splitlines()]
-    cues = list(_ass_cues(lines)) or list(_timed_blocks(path, lines))
+    cues = list(_ass_cues(path, lines)) or list(_timed_blocks(path, lines))
     if not cues and not text.lstrip().startswith(("WEBVTT", "[Script Info]")):
         raise InputError(f"{path} holds no subtitles that can be read: save it as SRT, VTT or ASS, in UTF-8")
     return clean_cues(cues)
@@ -84,21 +87,23 @@ def _timed_blocks(path: Path, lines: list[str]) -> Iterator[Cue]:
             example = "00:01:02,500 --> 00:01:04,000"
             raise InputError(f"{path}, line {row + 1}: write the times {line.strip()[:40]!r} as {example}")
     is_vtt = any(line.lstrip().startswith("WEBVTT") for line in lines[:3])
+    is_numbered = bool(timings) and any(line.strip().isdigit() for line in lines[: timings[0][0]])
+    is_double_spaced = not any(line for row, _, _ in timings for line in lines[row + 1 : row + 2])
     ends = [row for row, _, _ in timings[1:]] + [len(lines)]
     for (row, start, end), last in zip(timings, ends, strict=False):
         body = lines[row + 1 : last]
-        while body and not body[-1].strip():
-            body.pop()
-        if is_vtt and "" in body[1:]:
-            body = body[: body.index("", 1)]  # notes, styles and the next cue's name follow an empty line
-        elif last < len(lines) and body and body[-1].strip().isdigit() and (not is_vtt or not body[0]):
-            body.pop()
-        yield Cue(start, max(start, end), "\n".join(body))
+        if is_vtt and "" in body and not is_double_spaced:
+            body = body[: body.index("")]  # notes, styles and the next cue's name follow an empty line
+        elif last < len(lines):
+            body = "\n".join(body).rstrip().split("\n")
+            if body[-1].strip().isdigit() and (is_numbered or lines[last - 1].strip()):
+                body.pop()
+        yield Cue(start, end, "\n".join(body))
 
 
-def _ass_cues(lines: list[str]) -> Iterator[Cue]:
+def _ass_cues(path: Path, lines: list[str]) -> Iterator[Cue]:
     fields, in_events = _ASS_FIELDS, False
-    for line in lines:
+    for row, line in enumerate(lines, 1):
         label, _, rest = line.strip().partition(":")
         if label.startswith("["):
             in_events = label.lower() == "[events]"
@@ -107,9 +112,10 @@ def _ass_cues(lines: list[str]) -> Iterator[Cue]:
         elif in_events and label.lower() == "dialogue":
             event = dict(zip(fields, rest.split(",", len(fields) - 1), strict=False))
             start, end = event.get("start", "").strip(), event.get("end", "").strip()
-            if re.fullmatch(_STAMP, start) and re.fullmatch(_STAMP, end):
-                speaker = event.get("name") or event.get("actor")
-                yield Cue(_seconds(start), _seconds(end), _ass_text(event.get("text", "")), speaker)
+            if not (re.fullmatch(_STAMP, start) and re.fullmatch(_STAMP, end) and "text" in event):
+                raise InputError(f"{path}, line {row}: give it the Start, End and Text that Format names")
+            speaker = event.get("name") or event.get("actor")
+            yield Cue(_seconds(start), _seconds(end), _ass_text(event["text"]), speaker)
 
 
 def _ass_text(text: str) -> str:
@@ -150,7 +156,7 @@ def embedded_subtitles(media: Media) -> list[Cue]:
                 stream.discard = Discard.default if stream.index == track.index else Discard.all
             for item in read_packets(container, [track], part.start - part.origin):
                 start, end = round(max(item.time, part.start), 3), round(item.end, 3)
-                if start < share.end:
+                if start < share.end and item.end >= part.start:
                     cues += [Cue(start, end, text, speaker) for text, speaker in _texts(item, track)]
     return clean_cues(cues)
 

@@ -24,7 +24,7 @@ _HEADER_REACH_BYTES = 4_000_000
 _MPEG = ("mpegts", "mpeg")
 _STATES_LENGTH = ("mov", "matroska", "avi", "flv", "asf", "flac", "mxf")
 _BISECTS = (*_MPEG, "wav", "w64", "aiff", "au", "caf", "ogg", "flac", "dv", "mxf", "asf", "nut")
-_HEADERS = {"matroska": b"\x1a\x45\xdf\xa3", "ogg": b"OggS\x00\x02", "flv": b"FLV\x01"}
+_HEADERS = {"matroska": b"\x1a\x45\xdf\xa3", "ogg": b"OggS\x00\x02"}
 
 
 @dataclass
