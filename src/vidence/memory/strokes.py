@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 
 _SHARP = 24
 _CELL = 16
+_REACH = 32  # pixels that a line may move between glimpses
 
 
 class Box(NamedTuple):
@@ -63,14 +64,14 @@ def kept(slopes: Slopes, other: Slopes, loosely: bool = False) -> Mask:
     return ((slopes ^ other) >= 0) & (np.abs(other) >= np.abs(slopes) >> (2 if loosely else 1))
 
 
-def rows_of_strokes(slopes: Slopes, among: Mask, large: bool) -> list[Box]:
-    """Boxes where the edges in `among` stand as letters do. Large letters need a second, coarser pass."""
+def rows_of_strokes(slopes: Slopes, among: Mask) -> list[Box]:
+    """Boxes where the edges in `among` stand as letters do. Large letters show in the coarser passes."""
     rising, falling = (among & (slopes > 0)).view(np.uint8), (among & (slopes < 0)).view(np.uint8)
     boxes = []
-    for scale in (1, 3) if large else (1,):
+    for scale in (1, 3, 7):
         up, down = (_spread(edges, 3 * scale, 1) for edges in (rising, falling))
         if scale > 1:  # the stems of large letters are long
-            up, down = (_trim(edges, 1, 7)[::scale, ::scale] for edges in (up, down))
+            up, down = (_trim(edges, 1, 2 * scale + 1)[::scale, ::scale] for edges in (up, down))
         strokes = _spread(up, 7, 1) & _spread(down, 7, 1)
         rows = _trim(_spread(_trim(strokes, 1, 3), 5, 1), 25, 5)
         boxes += [Box(*(edge * scale for edge in box)) for box in _islands(rows)]
@@ -79,10 +80,10 @@ def rows_of_strokes(slopes: Slopes, among: Mask, large: bool) -> list[Box]:
 
 def stands_out(slopes: Slopes, box: Box) -> bool:
     """Text has a clear margin above or below it. Leaves and gravel do not."""
-    around = box.grown(0, 5, slopes.shape)
+    around = box.grown(0, 4 + box.height // 4, slopes.shape)
     busy = sharp(slopes[around.cut]).mean(axis=1)
     middle = len(busy) // 2
-    return bool(busy.max() > 0.25 and max(busy[:middle].min(), busy[middle:].min()) < busy.max() / 8)
+    return bool(busy.max() * box.height > 1.8 and max(busy[:middle].min(), busy[middle:].min()) < busy.max() / 8)
 
 
 def regions(boxes: list[Box], shape: tuple[int, ...]) -> list[Box]:
@@ -97,9 +98,9 @@ def regions(boxes: list[Box], shape: tuple[int, ...]) -> list[Box]:
             return [box.grown(0, 0, shape) for box in found]
 
 
-def locate(pattern: Slopes, slopes: Slopes, near: Box, reach: int) -> Box | None:
+def locate(pattern: Slopes, slopes: Slopes, near: Box) -> Box | None:
     """Where a pattern has moved to, if it is still within reach."""
-    area = near.grown(reach, reach, slopes.shape)
+    area = near.grown(_REACH, _REACH, slopes.shape)
     # Steepness alone, blurred, forgives a move by part of a pixel.
     wanted, field = (cv2.blur(np.abs(part).view(np.uint8), (2, 2)) for part in (pattern, slopes[area.cut]))
     _, likeness, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(field, wanted, cv2.TM_CCOEFF_NORMED))

@@ -66,12 +66,15 @@ class Listener:
         """The words in at most `WINDOW_SECONDS` of mono 16 kHz sound, timed from its start."""
         self._load()
         seconds = len(sound) / RATE
+        tries = []
         for window in self._windows(seconds):
             heard = self._encode(sound, window)
             tokenizer = self._tokenizer(heard)
             reading = self._decode(heard, tokenizer, seconds)
+            tries.append((reading, heard, tokenizer))
             if not reading.loops and reading.score > _SURE:
                 break
+        reading, heard, tokenizer = min(tries, key=lambda one: (one[0].loops, -one[0].score))
         if reading.loops:
             reading = self._decode(heard, tokenizer, seconds, no_repeats=4)
         if not reading.tokens or (reading.no_speech > 0.6 and reading.score < -1):
