@@ -34,9 +34,8 @@ class Settings(BaseSettings):
 
     embedder: str = Field(default="google/siglip2-base-patch16-224", description="SigLIP or CLIP model")
     listener: str = Field(default="openai/whisper-base", description="Whisper model, or none")
-    language: str | None = Field(
-        default=None, description="Spoken language, such as ko; unset, it is detected"
-    )
+    language: str | None = Field(default=None, description="Spoken language, such as ko; unset, it is detected")
+    use_subtitles: bool = Field(default=True, description="Read subtitles, where there are any, as the speech")
     text_embedder: str = Field(
         default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         description="Model that matches text by meaning",

@@ -1,0 +1,1 @@
+"""The store, the index stages, search and captions."""

@@ -1,6 +1,7 @@
 """Drive a transformers vision-language model: read a prompt once, then weigh replies or write one."""
 
 import copy
+import inspect
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,10 +13,10 @@ import llguidance.hf
 import numpy as np
 import torch
 
-from vidence.errors import BadReply
 from vidence.meter import Spend
 from vidence.models import stock
 from vidence.models.backend import Part, Reply, Request, Turn
+from vidence.models.replies import Unusable
 from vidence.models.sight import sight_for
 from vidence.types import Frame
 
@@ -45,12 +46,18 @@ def _decoder_precision(precision: str) -> str:
     return "bfloat16" if torch.cpu._is_avx512_bf16_supported() else "float32"
 
 
+def _closed(schema: dict[str, Any]) -> dict[str, Any]:
+    """Left free to add keys of its own, a small model never stops."""
+    for part in (schema, *schema.get("$defs", {}).values()):
+        if "properties" in part:
+            part["additionalProperties"] = False
+    return schema
+
+
 class Runner:
     def __init__(self, name: str, device: str, precision: str, threads: int) -> None:
         torch.set_num_threads(threads)
-        processor, self._model = stock.load(
-            name, "AutoModelForImageTextToText", device, _decoder_precision(precision)
-        )
+        processor, self._model = stock.load(name, "AutoModelForImageTextToText", device, _decoder_precision(precision))
         self._processor, self._tokenizer = processor, processor.tokenizer
         self._sight = sight_for(name, processor, self._model, precision, threads)
         self._context = getattr(self._model.config.get_text_config(), "max_position_embeddings", 32768)
@@ -59,6 +66,10 @@ class Runner:
         control = [token for token in self._tokenizer.get_added_vocab() if token.startswith(("<", "["))]
         self._control = re.compile("|".join(map(re.escape, [_REST, *control])))
         self._last: _Prefix | None = None
+        # transformers is renaming this argument, model by model.
+        self._cache_name = (
+            "cache" if "cache" in inspect.signature(self._model.forward).parameters else "past_key_values"
+        )
 
     def weigh(self, shared: Sequence[Part], turns: Sequence[Turn]) -> tuple[list[list[float]], Spend]:
         with torch.inference_mode():
@@ -83,6 +94,8 @@ class Runner:
             most = min(request.max_tokens, self._context - used)
             written = self._write(copy.deepcopy(prefix.cache), prompt, most, self._matcher(request))
         text = self._tokenizer.decode(written, skip_special_tokens=True).strip()
+        if len(written) >= most:
+            raise Unusable("cut short", "the model's reply was cut short", Spend(used, len(written)), text)
         return Reply(text, Spend(used, len(written)))
 
     def _as_data(self, text: str) -> str:
@@ -94,7 +107,7 @@ class Runner:
 
     def _require_room(self, tokens: int) -> None:
         if tokens > self._context:
-            raise BadReply(f"the prompt has {tokens:,} tokens, and this model reads {self._context:,}")
+            raise Unusable("too long", f"the prompt has {tokens:,} tokens, and this model reads {self._context:,}")
 
     def _read(self, system: str, parts: Sequence[Part]) -> _Prefix:
         if self._last and self._last.holds(system, parts):
@@ -109,14 +122,14 @@ class Runner:
         opening, closing = self._processor.apply_chat_template([message], add_generation_prompt=True).split(_REST)
         inputs, tokens = self._sight(opening, [part.image for part in parts if isinstance(part, Frame)])
         self._require_room(tokens)
-        cache = self._model(**inputs, use_cache=True, logits_to_keep=1).past_key_values
+        cache = self._model(**inputs, use_cache=True, logits_to_keep=1)[self._cache_name]
         self._last = _Prefix(system, list(parts), cache, tokens, closing)
         return self._last
 
     def _advance(self, cache: Any, rows: list[list[int]], keep: int = 1) -> Any:
         """Log-probabilities after each of the last `keep` tokens of each row."""
         tokens = torch.tensor(rows, device=self._model.device)
-        logits = self._model(input_ids=tokens, past_key_values=cache, use_cache=True, logits_to_keep=keep).logits
+        logits = self._model(input_ids=tokens, **{self._cache_name: cache}, use_cache=True, logits_to_keep=keep).logits
         return logits.float().log_softmax(-1).cpu()
 
     def _likelihoods(self, cache: Any, prompt: list[int], replies: list[list[int]]) -> list[float]:
@@ -142,7 +155,7 @@ class Runner:
         if request.schema is None:
             return None
         grammar = llguidance.LLMatcher.grammar_from_json_schema(
-            request.schema.model_json_schema(),
+            _closed(request.schema.model_json_schema()),
             overrides={"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "},
         )
         return llguidance.LLMatcher(self._grammar_tokenizer, grammar, log_level=0)

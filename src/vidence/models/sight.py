@@ -23,7 +23,10 @@ def sight_for(name: str, processor: Any, model: Any, precision: str, threads: in
     def by_processor(prompt: str, images: Sequence[Image]) -> tuple[dict[str, Any], int]:
         opened = bool(processor.tokenizer.bos_token) and prompt.startswith(processor.tokenizer.bos_token)
         inputs = processor(
-            text=[prompt], images=[list(images)] if images else None, add_special_tokens=not opened, return_tensors="pt"
+            text=[prompt],
+            images=[list(images)] if images else None,
+            add_special_tokens=not opened,
+            return_tensors="pt",
         )
         return dict(inputs.to(model.device, model.dtype)), inputs["input_ids"].shape[1]
 

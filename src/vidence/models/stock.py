@@ -56,7 +56,11 @@ class DualEncoder:
         length = self._model.config.text_config.max_position_embeddings
         with self._tokenizing:
             inputs = self._processor(
-                text=list(texts), padding="max_length", max_length=length, truncation=True, return_tensors="pt"
+                text=list(texts),
+                padding="max_length",
+                max_length=length,
+                truncation=True,
+                return_tensors="pt",
             )
         with torch.inference_mode():
             return _array(self._model.get_text_features(**inputs.to(self._model.device)).pooler_output)

@@ -129,7 +129,9 @@ def bert(source: Path, target: Path) -> None:
     x = graph.layer_norm(graph.op("Add", "x", used), *weights.pair("embeddings.LayerNorm"), config["layer_norm_eps"])
     for number in range(config["num_hidden_layers"]):
         at = f"encoder.layer.{number}"
-        projected = [graph.linear(x, *weights.pair(f"{at}.attention.self.{part}")) for part in ("query", "key", "value")]
+        projected = [
+            graph.linear(x, *weights.pair(f"{at}.attention.self.{part}")) for part in ("query", "key", "value")
+        ]
         attended = graph.op("MultiHeadAttention", *projected, num_heads=config["num_attention_heads"])
         x = add_and_norm(x, attended, f"{at}.attention.output")
         hidden = graph.op("Gelu", graph.linear(x, *weights.pair(f"{at}.intermediate.dense")))

@@ -1,0 +1,93 @@
+"""`--batch`: JSON lines in, and a reply to each as soon as it is ready. A bad line fails alone."""
+
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
+
+from vidence import limits
+from vidence.cli.terminal import complain, emit
+from vidence.errors import InputError, MediaError
+from vidence.settings import describe
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    start: StrictFloat | str | None = Field(default=None, alias="from", union_mode="left_to_right")
+    end: StrictFloat | str | None = Field(default=None, alias="to", union_mode="left_to_right")
+
+
+class AskLine(Line):
+    question: str
+    choices: list[str] | None = None
+
+
+class SearchLine(Line):
+    query: str
+
+
+L = TypeVar("L", bound=Line)
+
+
+def _lines(file: str) -> Iterator[tuple[int, str]]:
+    try:
+        source = sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb")
+    except OSError as error:
+        raise InputError(f"cannot read the batch file {file}: {error.strerror}") from None
+    encoding = json.detect_encoding(source.peek(4)[:4]) if isinstance(source, io.BufferedReader) else "utf-8"
+    with io.TextIOWrapper(source, encoding, errors="surrogateescape") as text:
+        number = 0
+        try:
+            while line := text.readline(limits.BATCH_LINE_BYTES + 1):
+                number += 1
+                if len(line) > limits.BATCH_LINE_BYTES:
+                    raise InputError(f"{file}, line {number} is over {limits.BATCH_LINE_BYTES:,} bytes: shorten it")
+                if line.strip("\ufeff \t\n\x1a\xa0"):
+                    yield number, line.strip("\ufeff \t\n\xa0")
+        except UnicodeError:
+            raise InputError(f"{file} is not text: save it as JSON lines in UTF-8") from None
+
+
+def parse_line(text: str) -> dict[str, Any]:
+    try:
+        text.encode()
+        record = json.loads(text)
+        json.dumps(record, allow_nan=False)
+    except UnicodeError:
+        raise InputError("it is not in UTF-8: save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "a value is out of range")
+        raise InputError(f"it is not JSON ({cause}): write one object a line, with straight quotes") from None
+    if not isinstance(record, dict):
+        raise InputError("it is not a JSON object: write one {…} a line")
+    return record
+
+
+def run_batch(file: str, shape: type[L], reply: Callable[[Any, L], None], as_json: bool) -> int:
+    """Call `reply` with each line's id and content. Returns the exit status."""
+    status, number = 0, 0
+    for number, text in _lines(file):
+        identifier = None
+        try:
+            record = parse_line(text)
+            identifier = record.get("id", number)
+            try:
+                line = shape.model_validate(record)
+            except ValidationError as error:
+                raise InputError(describe(error)) from None
+            reply(identifier, line)
+        except MediaError:
+            raise  # it is the video's fault, so every other line would fail too
+        except InputError as error:
+            status = 2
+            complain(f"{file}, line {number}: {error}")
+            if as_json and identifier is not None:
+                emit({"id": identifier, "error": str(error)})
+    if not number:
+        raise InputError(f"the batch file {file} is empty: write one JSON object a line")
+    return status

@@ -1,0 +1,31 @@
+from pathlib import Path
+
+import click
+
+from vidence.cli import options
+from vidence.cli.terminal import emit, plain
+from vidence.errors import InputError
+from vidence.times import parse_time
+
+
+@click.command("frames")
+@click.argument("path")
+@click.argument("times", nargs=-1, required=True, metavar="TIME...")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR")
+@options.json_flag
+def command(path: str, times: tuple[str, ...], out: Path, as_json: bool) -> None:
+    """Save the frame at each TIME as a PNG file, as a player shows it. It needs no index and no model."""
+    from vidence.media import iter_frames, probe
+
+    asked = [parse_time(time) for time in times]
+    rising, saved = sorted(set(asked)), {}
+    for time, frame in zip(rising, iter_frames(probe(Path(path).expanduser()), rising), strict=True):
+        saved[time] = frame.time, out / f"{frame.time:.3f}.png"
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+            frame.image.save(saved[time][1])
+        except OSError as error:
+            raise InputError(f"cannot write in {out} ({error.strerror}): choose another --out") from None
+    for time in asked:
+        shown, file = saved[time]
+        emit({"asked": time, "time": round(shown, 3), "path": str(file)}) if as_json else click.echo(plain(file))

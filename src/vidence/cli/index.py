@@ -1,0 +1,41 @@
+from typing import Any
+
+import click
+
+from vidence.cli import options
+from vidence.cli.listing import show_video
+from vidence.cli.render import show_estimate
+from vidence.cli.terminal import Watcher, emit
+
+
+@click.command("index")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.option("--subtitles", metavar="FILE", help="Use these subtitles as the speech, now and later.")
+@click.option("--captions", is_flag=True, help="Also caption the whole video, as the papers do. It can take hours.")
+@click.option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster; `local` starts one.")
+@options.estimate_flag
+@options.json_flag
+@options.model_flags
+@options.index_flags
+def command(
+    paths: tuple[str, ...],
+    subtitles: str | None,
+    captions: bool,
+    ray: str | None,
+    estimate: bool,
+    as_json: bool,
+    **settings: Any,
+) -> int:
+    """Index videos, sound files or folders. It can be interrupted, and carries on where it stopped."""
+    library = options.open_library(**settings)
+    if estimate:
+        (emit if as_json else show_estimate)(library.estimate_index(paths, captions=captions))
+        return 0
+    with Watcher() as watcher:
+        videos = library.index(paths, subtitles=subtitles, captions=captions, ray=ray, on_step=watcher)
+    for video in videos:
+        if as_json:
+            emit(video)
+        elif video.sha256:
+            show_video(video)
+    return watcher.status

@@ -1,0 +1,74 @@
+"""Flags that several commands share. Those named after a setting are passed on to the library as they are."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from vidence.library import Library
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return apply
+
+
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+trace_flag = click.option("--trace", is_flag=True, help="Show each step as it happens.")
+estimate_flag = click.option("--estimate", is_flag=True, help="Print the calls, frames and price, and stop.")
+set_flag = click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="A setting of the strategy.")
+
+stretch_flags = _together(
+    click.option("--from", "start", metavar="TIME", help="Start here: 83, 1:23, 01:02:03.5 or 1h2m."),
+    click.option("--to", "end", metavar="TIME", help="End here."),
+)
+index_flags = _together(
+    click.option("--embedder", metavar="NAME", help="SigLIP or CLIP model for picture search."),
+    click.option("--listener", metavar="NAME", help="Whisper model, or none."),
+    click.option("--language", metavar="CODE", help="Spoken language, such as ko. It is detected otherwise."),
+    click.option("--ocr", metavar="NAME", help="Screen-text recogniser: a script, an ONNX file, or none."),
+    click.option("--device", metavar="NAME", help="auto, cpu, cuda, cuda:N or mps."),
+    click.option("--precision", metavar="NAME", help="auto, int8, bfloat16, float16 or float32."),
+    click.option("--threads", type=int, metavar="N", help="Cores to use."),
+)
+model_flags = _together(
+    click.option("--model", metavar="SPEC", help="Chat model for all roles, such as ollama:qwen3-vl."),
+    *(
+        click.option(f"--{role}", metavar="SPEC", help=f"Chat model that {job}.")
+        for role, job in {
+            "reasoner": "plans and reasons",
+            "viewer": "looks at frames",
+            "captioner": "writes captions",
+            "checker": "checks the evidence",
+            "judge": "marks open answers in eval",
+        }.items()
+    ),
+    click.option("--base-url", metavar="URL", help="Address of an OpenAI-style server."),
+    click.option("--max-calls", type=int, metavar="N", help="Limit on model calls."),
+    click.option("--max-frames", type=int, metavar="N", help="Limit on frames shown to a model."),
+    click.option("--max-cost", type=float, metavar="USD", help="Limit on cost."),
+    click.option("--max-seconds", type=float, metavar="S", help="Limit on time, apart from indexing."),
+    click.option("--check/--no-check", default=None, help="Run the separate evidence check (the default)."),
+    click.option("--cache/--no-cache", default=None, help="Reuse kept replies and captions (the default)."),
+)
+
+
+def open_library(**settings: Any) -> "Library":
+    from vidence.library import Library
+
+    return Library(**settings)
+
+
+def assigned(assignments: Iterable[str]) -> dict[str, str]:
+    """`--set` values by name. The strategy checks their types."""
+    pairs = [assignment.partition("=") for assignment in assignments]
+    if bad := [name for name, sign, _ in pairs if not sign]:
+        raise click.UsageError(f"--set takes NAME=VALUE, not {bad[0]!r}.")
+    return {name.strip().replace("-", "_"): value.strip() for name, _, value in pairs}

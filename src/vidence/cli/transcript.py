@@ -1,0 +1,27 @@
+from typing import Any
+
+import click
+
+from vidence.cli import options
+from vidence.cli.terminal import Watcher, emit
+
+
+@click.command("transcript")
+@click.argument("path")
+@click.option("--format", "form", type=click.Choice(["text", "srt", "vtt"]), default="text")
+@options.stretch_flags
+@options.json_flag
+@options.index_flags
+def command(path: str, form: str, start: str | None, end: str | None, as_json: bool, **settings: Any) -> None:
+    """Print what is said: the subtitles if there are any, and otherwise what Whisper hears."""
+    from vidence.media import format_cues
+
+    with Watcher() as watcher:
+        cues = options.open_library(**settings).transcript(path, start=start, end=end, on_step=watcher)
+    if as_json:
+        for cue in cues:
+            emit(cue)
+    else:
+        click.echo(format_cues(cues, form).encode(errors="replace"), nl=False)
+    if not cues:
+        click.echo("No speech was found.", err=True)

@@ -1,0 +1,28 @@
+"""A moment as a capable model is shown it: its times, frames, speech and screen text."""
+
+from collections.abc import Sequence
+
+from vidence.memory.clips import Clip
+from vidence.memory.recall import FRAME_SIDE, Memory
+from vidence.models.backend import Part
+from vidence.models.chat import fitting, timed
+from vidence.prompts import quote
+from vidence.times import format_time
+
+_TEXT_TOKENS = 400
+
+
+def exhibit(memory: Memory, clip: Clip, times: Sequence[float], number: int, side: int = FRAME_SIDE) -> list[Part]:
+    several = len({whole.video.id for whole in memory.clips}) > 1
+    where = f" of the file {quote(clip.video.path.name)}" if several else ""
+    heading = f"Moment {number}, {format_time(clip.span.start, 1)} to {format_time(clip.span.end, 1)}{where}"
+    said = [
+        f"Said at {format_time(cue.start, 1)}{f' by {quote(cue.speaker)}' if cue.speaker else ''}: {quote(cue.text)}"
+        for cue in memory.cues(clip)
+    ]
+    shown = [
+        f"Screen text from {format_time(cue.start, 1)}, read by OCR: {quote(cue.text[:600])}"
+        for cue in memory.cues(clip, "screen_text")
+    ]
+    lines = [heading, *fitting(said, _TEXT_TOKENS), *fitting(shown, _TEXT_TOKENS)]
+    return ["\n".join(lines), *timed(memory.frames(clip, times, side))]

@@ -1,0 +1,5 @@
+"""The public API. The command line, the page and the MCP server are thin layers over it."""
+
+from vidence.library.api import Library
+
+__all__ = ["Library"]

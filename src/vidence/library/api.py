@@ -1,0 +1,238 @@
+"""`Library`: every video that has been indexed under one home folder, and what can be asked of them."""
+
+import builtins
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
+
+from vidence import strategies
+from vidence.errors import InputError
+from vidence.evidence.coverage import coverage_of
+from vidence.evidence.occurrences import occurrences
+from vidence.library import captioning
+from vidence.library.asking import answer_question
+from vidence.library.core import Core, Paths, Scope, StrPath, Time, path_list, report
+from vidence.media import frames_at, probe
+from vidence.memory.catalog import absolute
+from vidence.memory.clips import Clip
+from vidence.memory.cluster import ray_workers
+from vidence.memory.layers import Stage
+from vidence.memory.recall import Memory
+from vidence.meter import Meter, OnStep
+from vidence.models import hub
+from vidence.settings import load_settings
+from vidence.spans import Span
+from vidence.strategies.inquiry import Inquiry
+from vidence.times import parse_time
+from vidence.types import Answer, Chapter, Cue, Estimate, Frame, Question, SearchResult, VideoInfo, checked_text
+
+Stop = threading.Event | None
+
+
+class Library:
+    """Making one is instant: the store opens and models load when first needed. Threads may share it.
+
+    `settings` are those of docs/commands.md, such as `model="ollama:qwen3-vl"`. Wherever a method takes
+    `paths`, it is a file, a folder or several; with none it covers the whole library. `on_step` hears of
+    progress, warnings and each step, and setting `stop` ends the work early.
+    """
+
+    def __init__(self, home: StrPath | None = None, **settings: Any) -> None:
+        self._core = Core(load_settings(home=home, **settings))
+
+    def with_settings(self, **changes: Any) -> "Library":
+        """The same library with other settings. Loaded models are shared."""
+        given = self._core.settings.model_dump()
+        if changes.get("model"):
+            given |= dict.fromkeys(("reasoner", "viewer", "captioner", "checker", "judge"))
+        other = object.__new__(Library)
+        other._core = Core(load_settings(**given | changes), like=self._core)
+        return other
+
+    def index(
+        self,
+        paths: Paths,
+        *,
+        subtitles: StrPath | None = None,
+        captions: bool = False,
+        ray: str | None = None,
+        on_step: OnStep | None = None,
+        stop: Stop = None,
+    ) -> builtins.list[VideoInfo]:
+        """Build what is missing. A bad file among several comes back incomplete, with its error as a warning.
+
+        `captions` also captions every stretch ahead of any question. `ray` is a cluster's address, or "local".
+        """
+        core = self._core
+        with self._metering(on_step, stop) as meter:
+            opened, failed = core.open(paths, meter, absolute(subtitles) if subtitles else None)
+            plan = core.plan([Clip(indexed, indexed.whole) for indexed in opened])
+            broken = core.indexer.build(plan, meter, ray_workers(ray, core.settings, meter) if ray else None)
+            failed |= {indexed.video.path: error for indexed, error in broken.items()}
+            whole = [Clip(indexed, indexed.whole) for indexed in opened if indexed not in broken]
+            report(failed.values(), meter, fatal=not whole)
+            if captions:
+                captioning.caption_ahead(core, whole, core.meter(on_step, stop))
+        infos = [clip.indexed.info() for clip in whole]
+        return infos + [VideoInfo(str(path), 0.0, False, [str(error)]) for path, error in failed.items()]
+
+    def estimate_index(self, paths: Paths, *, captions: bool = False) -> Estimate:
+        """What `index` would ask of a chat model. Nothing is indexed."""
+        clips = self._core.clips(Scope(paths), Meter())
+        return (
+            captioning.estimate_ahead(self._core, clips)
+            if captions
+            else Estimate(notes=["The index calls no chat model."])
+        )
+
+    def outline(self, path: StrPath, *, on_step: OnStep | None = None, stop: Stop = None) -> builtins.list[Chapter]:
+        """A video's chapters."""
+        with self._metering(on_step, stop) as meter:
+            memory = self._one(Scope(path), meter)
+            return captioning.outline_of(self._core, memory, self._core.meter(on_step, stop))
+
+    def ask(
+        self,
+        question: str,
+        paths: Paths = None,
+        *,
+        choices: Sequence[str] = (),
+        strategy: str = "auto",
+        options: Mapping[str, Any] | None = None,
+        start: Time = None,
+        end: Time = None,
+        within: Sequence[Span] | None = None,
+        on_step: OnStep | None = None,
+        stop: Stop = None,
+    ) -> Answer:
+        """`options` are the strategy's settings. `start` and `end`, or several spans, narrow the scope."""
+        asked, chosen = _question(question, choices), strategies.options_for(strategy, options or {})
+        self._core.chats.chat("viewer", Meter())  # a misspelt model is refused before any indexing
+        stages = None if getattr(strategies.load(strategy), "NEEDS_INDEX", True) else ()
+        with self._metering(on_step, stop) as preparing:
+            memory = self._core.memory(Scope(paths, start, end, within), preparing, stages)
+            meter = self._core.meter(on_step, stop)  # limits and usage leave the indexing out
+            meter.steps += preparing.steps
+            return answer_question(self._core, asked, memory, meter, strategy, chosen)
+
+    def estimate(
+        self,
+        question: str,
+        paths: Paths = None,
+        *,
+        choices: Sequence[str] = (),
+        strategy: str = "auto",
+        options: Mapping[str, Any] | None = None,
+        start: Time = None,
+        end: Time = None,
+    ) -> Estimate:
+        """The most that `ask` should take. Nothing is indexed and no model is called."""
+        asked, chosen = _question(question, choices), strategies.options_for(strategy, options or {})
+        memory = self._core.memory(Scope(paths, start, end), Meter(), stages=())
+        estimate: Estimate = strategies.load(strategy).estimate(
+            Inquiry(asked, memory, self._core.chats, Meter()), chosen
+        )
+        return estimate
+
+    def search(
+        self,
+        phrase: str,
+        paths: Paths = None,
+        *,
+        top: int = 10,
+        every: bool = False,
+        start: Time = None,
+        end: Time = None,
+        on_step: OnStep | None = None,
+        stop: Stop = None,
+    ) -> SearchResult:
+        """The `top` moments, best first. With `every`, each occurrence, checked, in time order."""
+        phrase = checked_text(phrase, "phrase")
+        if top < 1:
+            raise InputError("the number of moments to give must be 1 or more")
+        with self._metering(on_step, stop) as preparing:
+            memory = self._core.memory(Scope(paths, start, end), preparing)
+            meter = self._core.meter(on_step, stop)
+            checker = (
+                self._core.chats.chat("checker", meter, memory.kept) if every and self._core.settings.check else None
+            )
+            moments = occurrences(phrase, memory, checker) if every else memory.search(phrase, top)
+        return SearchResult(
+            [moment.hit for moment in moments], coverage_of(memory), preparing.warnings + meter.warnings
+        )
+
+    def transcript(
+        self, path: StrPath, *, start: Time = None, end: Time = None, on_step: OnStep | None = None
+    ) -> builtins.list[Cue]:
+        """The subtitles if there are any, and otherwise what Whisper hears."""
+        with self._metering(on_step) as meter:
+            memory = self._one(Scope(path, start, end), meter, ["speech"])
+        return memory.cues(memory.clips[0])
+
+    def frames(
+        self, path: StrPath, times: Iterable[str | float], *, max_side: int | None = None
+    ) -> builtins.list[Frame]:
+        """The frame on screen at each time, as a player shows it. It needs no index."""
+        seconds = [parse_time(time) for time in times]
+        return frames_at(probe(absolute(path)), seconds, max_side)
+
+    def list(self) -> builtins.list[VideoInfo]:
+        return [self._core.indexer.peek(video).info() for video in self._core.catalog.videos()]
+
+    def remove(self, paths: Paths) -> builtins.list[str]:
+        """Forget videos and all that was derived from them, saved answers too. The files are not touched."""
+        held = {path: self._core.catalog.held_at(path) for path in path_list(paths)}
+        for path, videos in held.items():
+            if not videos:
+                raise InputError(f"{path} is not in the library: `vidence list` shows what is")
+        found = [video for videos in held.values() for video in videos]
+        self._core.catalog.forget(number for number, _, _ in found)
+        self._core.layers.drop_tracks()
+        return sorted({str(path) for _, _, path in found})
+
+    def show(self, answer_id: str) -> Answer:
+        """A saved answer, with its trace."""
+        return self._core.answers.load(answer_id)
+
+    def answers(self, count: int = 50) -> builtins.list[Answer]:
+        """The latest saved answers, newest first."""
+        return self._core.answers.latest(count)
+
+    def close(self) -> None:
+        if "store" in vars(self._core):
+            self._core.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._core.settings.model_dump()
+
+    def __setstate__(self, settings: dict[str, Any]) -> None:
+        self._core = Core(load_settings(**settings))
+
+    @contextmanager
+    def _metering(self, on_step: OnStep | None, stop: Stop = None) -> Iterator[Meter]:
+        meter = Meter(on_step=on_step, stop=stop)
+        with hub.reporting_to(meter):
+            yield meter
+
+    def _one(self, scope: Scope, meter: Meter, stages: Sequence[Stage] | None = None) -> Memory:
+        if (path := path_list(scope.paths)[0]).is_dir():
+            raise InputError(f"{path} is a folder: name one video or sound file")
+        return self._core.memory(scope, meter, stages)
+
+
+def _question(text: str, choices: Sequence[str]) -> Question:
+    if isinstance(choices, str):
+        raise InputError("the options are one string: give them as a list")
+    return Question(text, tuple(choices))
+
+
+def core_of(library: Library) -> Core:
+    """For the rooms above this one. It is no part of the public API."""
+    return library._core

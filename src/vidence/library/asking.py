@@ -1,0 +1,53 @@
+"""One question, start to end: run a strategy within its limits, check its draft, and save the answer."""
+
+from dataclasses import replace
+from typing import get_args
+
+from pydantic import BaseModel
+
+from vidence import strategies
+from vidence.errors import BadReply, LimitReached
+from vidence.evidence.conclusion import conclude
+from vidence.evidence.draft import Draft
+from vidence.library.core import Core
+from vidence.memory.recall import Memory
+from vidence.meter import Meter
+from vidence.strategies.inquiry import Inquiry
+from vidence.types import Answer, Question, Role
+
+
+def answer_question(
+    core: Core, question: Question, memory: Memory, meter: Meter, strategy: str, options: BaseModel
+) -> Answer:
+    inquiry = Inquiry(question, memory, core.chats, meter)
+    try:
+        draft: Draft = strategies.load(strategy).run(inquiry, options)
+    except LimitReached as limit:
+        draft = replace(inquiry.best or Draft(None), stopped=str(limit))
+    except BadReply as error:
+        meter.warn(str(error))
+        draft = replace(inquiry.best or Draft(None), unusable=True, note=f"The model gave nothing usable: {error}.")
+    if draft.answer is not None and not draft.stopped:
+        try:
+            inquiry.check(draft)
+        except LimitReached as limit:
+            draft.stopped = str(limit)
+    if draft.stopped:
+        meter.warn(f"this is the best answer so far: {draft.stopped}")
+
+    answer = conclude(question, draft, draft.finding, memory)
+    meter.step("answer", f"{answer.answer or 'No answer'} ({answer.status})")
+    settings = core.settings
+    answer.strategy, answer.usage, answer.warnings, answer.trace = (
+        strategy,
+        meter.usage,
+        meter.warnings,
+        meter.steps,
+    )
+    answer.settings = {
+        **{role: settings.spec(role) for role in get_args(Role) if role != "judge"},
+        **settings.model_dump(include={"embedder", "listener", "text_embedder", "ocr", "precision", "check"}),
+        "options": options.model_dump(mode="json"),
+    }
+    core.answers.save(answer, (clip.video.id for clip in memory.clips))
+    return answer

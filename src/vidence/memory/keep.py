@@ -1,0 +1,54 @@
+"""What is kept between questions: replies and captions, which only save time, and the answers given."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+
+from pydantic import TypeAdapter
+
+from vidence.errors import InputError
+from vidence.memory.store import Store
+from vidence.types import Answer
+
+_ANSWER = TypeAdapter(Answer)
+
+
+class Kept:
+    """Text by key. An entry lasts until one of the videos that it was made from is removed."""
+
+    def __init__(self, store: Store, videos: Iterable[int], scope: str = "", enabled: bool = True) -> None:
+        self._store, self._videos, self._scope, self._enabled = store, set(videos), scope, enabled
+
+    def get(self, key: str) -> str | None:
+        rows = self._store.read("SELECT value FROM kept WHERE key = ?", f"{self._scope}/{key}")
+        return str(rows[0][0]) if rows and self._enabled else None
+
+    def put(self, key: str, value: str) -> None:
+        if not self._enabled:
+            return
+        key = f"{self._scope}/{key}"
+        with self._store.writing() as db:
+            db.execute("INSERT OR IGNORE INTO kept VALUES (?, ?)", (key, value))
+            db.executemany("INSERT OR IGNORE INTO kept_from VALUES (?, ?)", [(key, v) for v in self._videos])
+
+
+class Answers:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def save(self, answer: Answer, videos: Iterable[int]) -> None:
+        record = json.dumps(asdict(answer), default=str)
+        with self._store.writing() as db:
+            db.execute("INSERT INTO answers VALUES (?, ?, ?)", (answer.answer_id, answer.asked_at, record))
+            db.executemany("INSERT INTO answer_from VALUES (?, ?)", [(answer.answer_id, v) for v in set(videos)])
+
+    def load(self, answer_id: str) -> Answer:
+        wanted = answer_id.strip().lower().encode(errors="replace").decode()
+        rows = self._store.read("SELECT answer FROM answers WHERE id = ?", wanted)
+        if not rows:
+            raise InputError(f"there is no answer {wanted[:40]!r}: `vidence show` lists the saved ones")
+        return _ANSWER.validate_python(json.loads(rows[0][0]))
+
+    def latest(self, count: int) -> list[Answer]:
+        rows = self._store.read("SELECT answer FROM answers ORDER BY rowid DESC LIMIT ?", count)
+        return [_ANSWER.validate_python(json.loads(record)) for (record,) in rows]
