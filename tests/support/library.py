@@ -7,7 +7,7 @@ from vidence.library.api import core_of
 from vidence.types import Role
 
 
-def scripted_library(home, model, **settings):
+def scripted_library(home, model, /, **settings):
     """Indexing and search use the real small models. Pass ocr="none" and listener="none" to spare them."""
     library = Library(home, **settings)
     core = core_of(library)
