@@ -51,12 +51,7 @@ def transcribe_sound(sound: Sound, listener: Listener) -> list[Cue]:
         skipped = [gap for gap in _wordless(window, heard) if voice.certainty(gap) > 0.6]
         words += heard + (_hear(sound, skipped, listener) if skipped and heard else [])
     words = [_on_voice(word, stretches) for word in sorted(words, key=lambda word: word.start)]
-    return [
-        _cue(part)
-        for sentence in _sentences(words)
-        if _credible(sentence, voice)
-        for part in _clauses(sentence)
-    ]
+    return [_cue(part) for sentence in _sentences(words) if _credible(sentence, voice) for part in _clauses(sentence)]
 
 
 def _handover(media: Media, edge: float) -> float:
@@ -120,9 +115,7 @@ def _unstretched(word: Word, opens: bool) -> Span:
 
 def _home(said: Span, places: list[Span]) -> int:
     """The place that overlaps a word most or, failing that, is nearest."""
-    return max(
-        range(len(places)), key=lambda n: min(said.end, places[n].end) - max(said.start, places[n].start)
-    )
+    return max(range(len(places)), key=lambda n: min(said.end, places[n].end) - max(said.start, places[n].start))
 
 
 def _wordless(pieces: list[Span], words: list[Word]) -> list[Span]:
@@ -148,9 +141,7 @@ def _sentences(words: list[Word]) -> list[list[Word]]:
 
 def _ends_sentence(word: Word, following: Word) -> bool:
     text = word.text.strip().rstrip("\"'”’»」")
-    abbreviation = (
-        text.endswith(".") and text.istitle() and len(text) <= 4 and following.start - word.end < 0.2
-    )
+    abbreviation = text.endswith(".") and text.istitle() and len(text) <= 4 and following.start - word.end < 0.2
     stop = text.endswith(_FULL_STOPS) and not abbreviation and not following.text.strip()[:1].islower()
     return stop or following.start - word.end > _LONG_PAUSE
 
@@ -174,9 +165,7 @@ def _clauses(words: list[Word]) -> list[list[Word]]:
 
     def merit(n: int) -> float:
         pause = words[n].start - words[n - 1].end
-        return (
-            words[n - 1].text.endswith(_COMMAS) + pause - 3 * abs(words[n].start - span.middle) / span.seconds
-        )
+        return words[n - 1].text.endswith(_COMMAS) + pause - 3 * abs(words[n].start - span.middle) / span.seconds
 
     cut = max(range(1, len(words)), key=merit)
     return _clauses(words[:cut]) + _clauses(words[cut:])

@@ -154,9 +154,7 @@ def _open(folder: Path, settings: Settings) -> Any:
     if device.startswith("cuda"):
         with suppress(RuntimeError, ValueError):
             index = int(device.partition(":")[2] or 0)
-            whisper = ctranslate2.models.Whisper(
-                str(folder), "cuda", device_index=index, compute_type=precision
-            )
+            whisper = ctranslate2.models.Whisper(str(folder), "cuda", device_index=index, compute_type=precision)
             # CUDA's libraries load at the first sum, and may be missing. The CPU serves then.
             whisper.encode(ctranslate2.StorageView.from_array(np.zeros((1, whisper.n_mels, 100), np.float32)))
             return whisper
