@@ -43,8 +43,6 @@ def test_a_clip_that_fails_leaves_nothing(tmp_path, plain):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize(
-    ("suffix", "plays"), [(".mp4", True), (".webm", True), (".mkv", False), (".avi", False)]
-)
+@pytest.mark.parametrize(("suffix", "plays"), [(".mp4", True), (".webm", True), (".mkv", False), (".avi", False)])
 def test_what_browsers_play(tmp_path, suffix, plays):
     assert plays_in_browsers(probe(write_video(tmp_path / f"a{suffix}", 1, clock, sound=beeps(1)))) == plays

@@ -16,6 +16,7 @@ KINDS = {
     "b_frames.mp4": {"codec_options": STRICT_B},
     "open_gop.mp4": {"codec_options": {"x264-params": "b-adapt=0:scenecut=0:open-gop=1"}},
     "one_keyframe.mkv": {"codec_options": {"g": "9999", **STRICT_B}},
+    "rolling_refresh.mp4": {"codec_options": {"x264-params": "intra-refresh=1"}},
     "trimmed.mp4": {"offset": -1.0},
     "fragmented.mp4": {"options": {"movflags": "frag_keyframe+delay_moov"}},
     "offset.ts": {"offset": 3600.0, "codec_options": STRICT_B},
@@ -42,9 +43,7 @@ def media(request, tmp_path_factory):
 
 
 def seen(media, span, step=0.25, **settings):
-    return [
-        (glimpse.time, read_clock(glimpse.image())) for glimpse in scan(media, span, step, [], **settings)
-    ]
+    return [(glimpse.time, read_clock(glimpse.image())) for glimpse in scan(media, span, step, [], **settings)]
 
 
 def test_probe(media):
@@ -180,9 +179,7 @@ def test_a_cover_is_not_the_picture(tmp_path, plain):
     assert not remux(tmp_path / "podcast.mp3", (song, Disposition.default), cover).has_picture
 
 
-@pytest.mark.parametrize(
-    ("time", "message"), [(13, "past the end"), (-1, "start at 0"), (np.nan, "start at 0")]
-)
+@pytest.mark.parametrize(("time", "message"), [(13, "past the end"), (-1, "start at 0"), (np.nan, "start at 0")])
 def test_times_outside_the_file_are_refused(plain, time, message):
     with pytest.raises(InputError, match=message):
         list(iter_frames(probe(plain), [time]))

@@ -77,7 +77,7 @@ def test_combing_is_removed(tmp_path):
     assert pixels.max() > 200
 
 
-@pytest.fixture(scope="module", params=[10, 20], ids=["keyframes 2 s apart", "4 s apart"])
+@pytest.fixture(scope="module", params=[2, 10, 20], ids="a keyframe in {} frames".format)
 def camera(request, tmp_path_factory):
     """A noisy, fixed view with a clock. A van stands from 4.3 to 6.3 s and a speck from 10.1 to 12.1 s."""
     noise = np.random.default_rng(0).integers(96, 104, (720 + 100, 1280), np.uint8)
@@ -92,9 +92,7 @@ def camera(request, tmp_path_factory):
         return image
 
     options = {"g": str(request.param), "preset": "ultrafast", "crf": "22"}
-    return probe(
-        write_video(tmp_path_factory.mktemp("camera") / "yard.mp4", 17, draw, 5, codec_options=options)
-    )
+    return probe(write_video(tmp_path_factory.mktemp("camera") / "yard.mp4", 17, draw, 5, codec_options=options))
 
 
 def test_a_still_scene_is_passed_over_but_no_event_of_two_seconds(camera):

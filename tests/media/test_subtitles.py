@@ -222,9 +222,7 @@ def with_tracks(path, video, *tracks):
     return probe(path)
 
 
-@pytest.mark.parametrize(
-    ("name", "text"), [("a.srt", SRT), ("a.vtt", VTT), ("a.ass", ASS)], ids=["srt", "vtt", "ass"]
-)
+@pytest.mark.parametrize(("name", "text"), [("a.srt", SRT), ("a.vtt", VTT), ("a.ass", ASS)], ids=["srt", "vtt", "ass"])
 def test_a_track_inside_the_video(tmp_path, plain, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
     (tmp_path / "signs.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nEXIT\n")

@@ -38,13 +38,15 @@ _SAMPLES, _SAMPLE_BYTES = 5, 4096
 
 
 @contextmanager
-def opened(path: Path, part: Part) -> Iterator[InputContainer]:
+def opened(path: Path, part: Part, decodes: bool = True) -> Iterator[InputContainer]:
+    """Opening a file decodes its first frames, however large, unless `decodes` is off."""
     check_file(path, "a video or sound file")
     url = f"file:{path.absolute()}"  # with the protocol stated, a colon in the name is only a colon
     if part.first_byte or part.end_byte:
         url = f"subfile,,start,{part.first_byte},end,{part.end_byte or 0},,:{url}"
     try:
-        container = av.open(url, options=_OPTIONS, metadata_errors="replace")
+        options = _OPTIONS if decodes else {**_OPTIONS, "codec_whitelist": "none"}
+        container = av.open(url, options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise MediaError(f"{path} {_why_unreadable(path)}") from error
     with container:

@@ -17,7 +17,7 @@ from vidence.media.container import kind_of, picture_track, reopened
 from vidence.media.packets import Timed, ever_earlier, read_packets, seek
 from vidence.media.picture import Glimpse, Shape
 from vidence.media.record import Media, Part
-from vidence.media.stillness import without_still_tails
+from vidence.media.stillness import is_worth_skipping, still_skipping_start, without_still_tails
 from vidence.spans import Span
 
 # Must a frame that no other depends on be decoded? It is given the frame's time on screen, and the seconds
@@ -34,17 +34,27 @@ def decode(
     media: Media, span: Span, wanted: Wanted | None = None, threads: int = 1, skip_still: bool = False
 ) -> Generator[Glimpse | Span, None, None]:
     """Frames in rising time from the keyframe before a span to its end, and each damaged stretch in turn."""
+    skip_still = skip_still and is_worth_skipping(media)
     for part, share in media.parts_in(span):
-        with _reading_from(media, part, share.start) as (container, track, packets):
-            if track:
-                until = min(share.end, media.duration)
+        until = min(share.end, media.duration)
+        usual = still_skipping_start(media, share.start) if skip_still else share.start
+        earlier = usual - 2 * media.keyframe_seconds
+        for start in (usual, earlier):
+            with _reading_from(media, part, start) as (container, track, packets):
+                if not track:
+                    break
                 decoder = _Decoder(container, track, part, threads)
-                if skip_still and decoder.has_display_times:
-                    packets = without_still_tails(packets, track)
-                for item in decoder.run(packets, until, wanted):
+                if skip_still and decoder.has_display_times and not track.codec_context.codec.intra_only:
+                    packets = without_still_tails(media, packets, track)
+                items = decoder.run(packets, until, wanted)
+                first = next(items, None)
+                if start != earlier and decoder.is_refreshing(first, start):
+                    continue
+                for item in itertools.chain([first] if first else [], items):
                     # A recording's frames end where the next one's begin.
                     if isinstance(item, Span) or item.time < share.end or share.end == span.end:
                         yield item
+            break
 
 
 @contextmanager
@@ -62,9 +72,7 @@ def _reading_from(
             packets = read_packets(container, [track], shift)
             if kind_of(container) == "mpeg":
                 # The tail of a frame takes the timestamp of the next, and those after it count on from there.
-                packets = itertools.dropwhile(
-                    lambda item: not item.packet.pos, itertools.islice(packets, 1, None)
-                )
+                packets = itertools.dropwhile(lambda item: not item.packet.pos, itertools.islice(packets, 1, None))
             key = next((item for item in packets if item.packet.is_keyframe or item.due > time), None)
             if key and key.packet.is_keyframe and _shown_by(key, container) <= time + EPSILON:
                 yield container, track, itertools.chain([key], packets)
@@ -121,6 +129,11 @@ class _Decoder:
             self.ruined_from = max(self.faults[0].start, self.last_time)
         if self.ruined_from is not None and self.ruined_from < until:
             yield Span(self.ruined_from, until)
+
+    def is_refreshing(self, first: Glimpse | Span | None, time: float) -> bool:
+        """A live encoder's "keyframe" only begins to repaint the picture, so the first frame comes late."""
+        is_late = first is None or (isinstance(first, Glimpse) and first.time > time + EPSILON)
+        return is_late and self.first_key is not None and self.part.start + 0.5 < self.first_key <= time
 
     def _fault(self, start: float, end: float) -> None:
         # Frames stored after the first keyframe but shown before it lack their references, and that is all.

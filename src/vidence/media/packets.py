@@ -106,9 +106,7 @@ def _packets_or_none(container: InputContainer) -> "Iterator[Packet[Any] | None]
             yield None
 
 
-def _recounted(
-    container: InputContainer, packets: "Iterator[Packet[Any] | None]"
-) -> "Iterator[Packet[Any] | None]":
+def _recounted(container: InputContainer, packets: "Iterator[Packet[Any] | None]") -> "Iterator[Packet[Any] | None]":
     """AVI tells the time by counting, so after lost packets only a seek by its index puts it right."""
     track, resumed_at = picture_track(container), -1
     for packet in packets:

@@ -48,9 +48,7 @@ class Shape:
         swaps = abs(b) > abs(a)
         across, down = (c, b) if swaps else (a, d)
         aspect = float(track.sample_aspect_ratio or 1)
-        return Shape(
-            aspect if 0.1 < aspect < 10 else 1, swaps, -1 if across < 0 else 1, -1 if down < 0 else 1
-        )
+        return Shape(aspect if 0.1 < aspect < 10 else 1, swaps, -1 if across < 0 else 1, -1 if down < 0 else 1)
 
     def turned(self, width: int, height: int) -> tuple[int, int]:
         return (height, width) if self.swaps_axes else (width, height)
@@ -99,9 +97,7 @@ class Glimpse:
 
 def _deinterlaced(frame: VideoFrame) -> VideoFrame:
     graph = av.filter.Graph()
-    source = graph.add_buffer(
-        width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1, 1000)
-    )
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1, 1000))
     graph.link_nodes(source, graph.add("estdif", "mode=frame"), graph.add("buffersink")).configure()
     graph.vpush(frame)
     graph.vpush(None)

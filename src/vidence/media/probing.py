@@ -24,8 +24,8 @@ _STILL_BRANDS = ("avif", "heic", "heix", "mif1")
 
 def probe(path: str | os.PathLike[str]) -> Media:
     path = Path(path)
-    with opened(path, Part()) as container:
-        size = container.size
+    with opened(path, Part(), decodes=False) as container:
+        size = container.size or 0
         picture, sound = picture_track(container), sound_track(container)
         if picture:
             _check_size(path, picture.width, picture.height)
@@ -86,14 +86,10 @@ def _with_size(media: Media, path: Path) -> Media:
     frames = (item for item in decode(media, Span(0, media.duration)) if isinstance(item, Glimpse))
     first = next(frames, None) if media.has_picture else None
     if not media.duration or not (first or media.has_sound):
-        raise MediaError(
-            f"{path} holds no picture or sound that can be read: check that it opens in a player"
-        )
+        raise MediaError(f"{path} holds no picture or sound that can be read: check that it opens in a player")
     if first is None:
         lost = (f"none of its {format_time(media.duration)} of picture can be decoded",)
-        return replace(
-            media, has_picture=False, keyless=(), warnings=media.warnings + lost * media.has_picture
-        )
+        return replace(media, has_picture=False, keyless=(), warnings=media.warnings + lost * media.has_picture)
     if not media.has_sound and media.duration <= 0.1 and next(frames, None) is None:
         raise MediaError(f"{path} is a still picture: name a video or sound file")
     width, height = first.size

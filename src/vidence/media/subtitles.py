@@ -22,9 +22,7 @@ from vidence.types import Cue
 
 _SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _TEXT_CODECS = ("ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt")
-_LANGUAGES = (
-    "arabic|chinese|dutch|english|french|german|hindi|italian|japanese|korean|portuguese|russian|spanish"
-)
+_LANGUAGES = "arabic|chinese|dutch|english|french|german|hindi|italian|japanese|korean|portuguese|russian|spanish"
 _LABEL = re.compile(rf"[a-z]{{2,3}}(?:[-_][a-z0-9]{{2,8}}){{0,2}}|{_LANGUAGES}|auto|default|transcript")
 _STAMP = r"(?:[0-9]{1,4}:)?[0-9]{1,2}:[0-9]{1,2}(?:[.,][0-9]{1,9})?"
 _TIMING = re.compile(rf"({_STAMP})\s*(?:--?|[–—])\s?>\s*({_STAMP})(?![0-9:])")
