@@ -24,6 +24,10 @@ class Arm:
     options: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)  # changes to the library's
 
+    @property
+    def needs_index(self) -> bool:
+        return bool(getattr(strategies.load(self.strategy), "NEEDS_INDEX", True))
+
 
 @dataclass(frozen=True)
 class _Change:
@@ -40,7 +44,7 @@ class _Change:
 
 
 def _option_names(strategy: str) -> list[str]:
-    return list(strategies.named(strategy).Options.model_fields)
+    return list(strategies.load(strategy).Options.model_fields)
 
 
 def _change(text: str, swept: bool, chosen: Sequence[str]) -> _Change:
@@ -78,7 +82,7 @@ def plan_arms(
             given = {change.name: value for change, value in zip(own, values, strict=True)}
             label = [f"{change.name}={given[change.name]}" for change in own if change.swept]
             options = strategies.options_for(strategy, {k: v for k, v in given.items() if k in names})
-            settings = {name: value for name, value in given.items() if name not in names}
+            settings = {k: None if v.lower() == "none" else v for k, v in given.items() if k not in names}
             arms.append(Arm(" ".join([strategy, *label]), strategy, options.model_dump(mode="json"), settings))
             if len(arms) > MOST_ARMS:
                 raise InputError(f"that makes more than {MOST_ARMS} arms: sweep fewer values")

@@ -1,22 +1,21 @@
 """One question put to one arm. Its inputs pickle and its result is plain JSON, so it can run anywhere."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vidence.bench import judge
 from vidence.bench.arms import Arm
 from vidence.bench.depths import measure_captions
 from vidence.bench.items import Item, Record
-from vidence.bench.tasks import pose
+from vidence.bench.tasks import SHUFFLES, pose
 from vidence.errors import BadReply, VidenceError
+from vidence.library.api import Library, core_of
 from vidence.meter import Meter
+from vidence.spans import Span
 from vidence.types import Step, option_letter
 
-if TYPE_CHECKING:
-    from vidence.library import Library
-
+_JUDGED_SIDE = 768
 _KEPT = ("answer_id", "status", "answer", "choice", "explanation", "evidence", "usage", "warnings", "stopped")
 
 
@@ -40,7 +39,7 @@ def one_line(error: Exception) -> str:
     return text if isinstance(error, VidenceError) else f"{type(error).__name__}: {text}"
 
 
-def attempt(library: "Library", job: Job) -> Record:
+def attempt(library: Library, job: Job) -> Record:
     """An `ask` line with the judge's marks; or, if anything went wrong, a record with `error`."""
     try:
         return _attempt(library, job)
@@ -48,13 +47,14 @@ def attempt(library: "Library", job: Job) -> Record:
         return job.record(error=one_line(error))
 
 
-def _attempt(library: "Library", job: Job) -> Record:
+def _attempt(library: Library, job: Job) -> Record:
     item, posed = job.item, pose(job.task, job.item, job.seed)
     if posed.within == []:
         if job.task == "clue":
             return job.record(error="the true intervals lie past the end of the video")
         return job.record(skipped="nothing is left of the video without the true intervals")
-    apart = library.with_settings(**job.arm.settings, cache_scope=f"{job.run_id} {job.arm.name} {job.task}")
+    task = "shuffled" if job.task in SHUFFLES else job.task  # where order is ignored, one call serves all
+    apart = library.with_settings(**job.arm.settings, cache_scope=f"{job.run_id} {job.arm.name} {task}")
     answer = apart.ask(
         item.question,
         [job.video],
@@ -73,24 +73,25 @@ def _attempt(library: "Library", job: Job) -> Record:
     # The judge is the run's, not the arm's, and what it uses is kept out of the arm's account.
     meter = Meter()
     if not posed.order and item.reference is not None and answer.answer:
-        record["judged"] = judged(library, meter, item, answer.answer, job.video)
+        seen = replace(item, clues=tuple(clue.within(Span(0, item.duration or 0)) for clue in item.clues))
+        record["judged"] = judged(library, meter, seen, answer.answer, job.video)
     relevant = partial(_is_relevant, library, meter, item.question) if job.relevance else None
     record["captions"] = measure_captions(answer.trace, relevant)
     return record | {"judge_usage": asdict(meter.usage)} if meter.usage.model_calls else record
 
 
-def judged(library: "Library", meter: Meter, item: Item, reply: str, video: Path | None) -> list[int]:
+def judged(library: Library, meter: Meter, item: Item, reply: str, video: Path | None) -> list[int]:
     """The judge's marks; none if it gave nothing usable, which counts as wrong and as unparsable."""
-    frames_at = partial(library.frames, video) if video else None
+    frames_at = partial(library.frames, video, max_side=_JUDGED_SIDE) if video else None
     try:
-        return judge.judge_answer(library.chat("judge", meter), item, reply, frames_at)
+        return judge.judge_answer(core_of(library).chats.chat("judge", meter), item, reply, frames_at)
     except BadReply:
         return []
 
 
-def _is_relevant(library: "Library", meter: Meter, question: str, caption: str) -> bool:
+def _is_relevant(library: Library, meter: Meter, question: str, caption: str) -> bool:
     try:
-        return judge.is_relevant(library.chat("judge", meter), question, caption)
+        return judge.is_relevant(core_of(library).chats.chat("judge", meter), question, caption)
     except BadReply:
         return False
 

@@ -25,9 +25,7 @@ class Benchmark:
         items = self.loader(path)
         if unanswerable:
             no_answer: Record = {"answerable": False, "letter": None, "reference": None, "clues": ()}
-            items += [
-                replace(item, key=f"unanswerable-{item.key}", **no_answer) for item in self.loader(unanswerable)
-            ]
+            items += [replace(item, key=f"unanswerable-{item.key}", **no_answer) for item in self.loader(unanswerable)]
         if twice := [key for key, count in Counter(item.key for item in items).items() if count > 1]:
             raise InputError(f"{path}: two questions have the id {twice[0][:40]!r}; give each its own")
         if subset:
@@ -35,6 +33,13 @@ class Benchmark:
         if not items:
             raise InputError(f"{subset or path} has no questions")
         return items
+
+    def subtitles_near(self, annotations: Path, videos: Path) -> Path | None:
+        """The folder where the authors' download has them."""
+        if self.subtitle_folder is None:
+            return videos
+        places = (annotations.parent, videos, videos.absolute().parent)
+        return next((path for place in places if (path := place / self.subtitle_folder).is_dir()), None)
 
 
 BENCHMARKS = {

@@ -1,23 +1,19 @@
-"""From files to a report: what `eval`, `needle` and `score` do."""
+"""From a plan to a report."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vidence.bench import report
 from vidence.bench.folder import RunFolder
-from vidence.bench.items import Item, Record
+from vidence.bench.items import Record
 from vidence.bench.plan import Plan, describe_run
 from vidence.bench.results import Results
 from vidence.bench.runner import Map, run
-from vidence.bench.tasks import SHUFFLES, applies
+from vidence.bench.tasks import SHUFFLES
 from vidence.errors import InputError
+from vidence.library.api import Library
 from vidence.meter import OnStep
-
-if TYPE_CHECKING:
-    from vidence.library import Library
 
 
 @dataclass(frozen=True)
@@ -28,7 +24,7 @@ class Outcome:
 
 
 def evaluate(
-    library: "Library",
+    library: Library,
     plan: Plan,
     out: Path,
     command: Sequence[str] = (),
@@ -47,7 +43,7 @@ def evaluate(
     return replace(outcome, stopped=stopped)
 
 
-def report_so_far(library: "Library", plan: Plan, out: Path) -> Outcome:
+def report_so_far(library: Library, plan: Plan, out: Path) -> Outcome:
     """Asks nothing and takes no lock, so it can follow a run that is still going."""
     folder = RunFolder(out)
     describe_run(library, plan, folder)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from vidence.bench.items import Record
 from vidence.errors import InputError, missing_extra
@@ -26,12 +26,13 @@ def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise InputError(f"{path} is larger than {LARGEST_FILE_BYTES // 10**6} MB: split it")
-        decoded = from_bytes(path.read_bytes()).best()
+        data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    if decoded is None:
+    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
+    if encoding is None:
         raise InputError(f"{path} is not text: save it as CSV (UTF-8) or JSON")
-    return str(decoded).lstrip("\ufeff")
+    return data.decode(encoding, errors="replace").lstrip("\ufeff")
 
 
 def read_json(path: Path) -> list[tuple[int, Any]]:

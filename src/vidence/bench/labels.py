@@ -23,6 +23,7 @@ SCORES = {
 FAULTS = {
     "missing": "Missing or failed",
     "unparsable": "Unparsable",
+    "unjudged": "Of those, open answers not judged",
     "unparsable_intervals": "Unparsable intervals",
     "reversed_intervals": "Reversed intervals",
     "clue_missing": "Clue: missing or failed",

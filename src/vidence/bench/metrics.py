@@ -41,6 +41,11 @@ def _result(reply: str) -> Any:
     return None
 
 
+def free_text(reply: object) -> str:
+    """An open answer, out of its JSON object if it has one."""
+    return str(_result(reply) or reply).strip() if isinstance(reply, str) else ""
+
+
 def read_choice(reply: object, item: Item, rules: Rules) -> str | None:
     """The letter that a reply picks, from a letter, an index from 0, an option's text or a model's words."""
     letters = item.letters

@@ -4,15 +4,20 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 
+from vidence.bench.benchmarks import Benchmark
+from vidence.bench.custom import custom
 from vidence.bench.items import Item
 from vidence.bench.splice import FRAME_RATE, Piece, splice
 from vidence.errors import InputError
 from vidence.media import Media, probe
+from vidence.meter import Meter, OnStep
 from vidence.spans import Span
 from vidence.times import format_time
 
+NEEDLE = Benchmark("Needle test", custom)
 DEPTHS = (0.1, 0.3, 0.5, 0.7, 0.9)  # where a clip's middle lies
 DEFAULT_SHARES = (0.25, 0.5, 1.0)  # of the background's length
 
@@ -26,9 +31,16 @@ class Haystack:
     like: Media
     items: list[Item]
 
-    def write(self, folder: Path) -> None:
-        if not (folder / self.name).is_file():
-            splice(self.pieces, self.like, folder / self.name)
+
+def plant(haystacks: Sequence[Haystack], paths: dict[str, Path], on_step: OnStep | None = None) -> None:
+    """Write the videos that an earlier run has not."""
+    owed, meter = [haystack for haystack in haystacks if not paths[haystack.name].is_file()], Meter(on_step=on_step)
+    done = [0, *accumulate(sum(piece.frames for piece in haystack.pieces) for haystack in owed)]
+    for haystack, frames in zip(owed, done, strict=False):
+        meter.progress("Planting", frames, done[-1])
+        paths[haystack.name].parent.mkdir(parents=True, exist_ok=True)
+        splice(haystack.pieces, haystack.like, paths[haystack.name])
+    meter.progress("Planting", done[-1], done[-1])
 
 
 def _frames(seconds: float) -> int:
@@ -82,7 +94,9 @@ def _haystack(
     seconds = count / FRAME_RATE
     made_of = [(str(p.media.path), p.media.path.stat().st_size, p.start, p.frames) for p in pieces]
     video = f"{seconds:g}s-{hashlib.sha256(json.dumps(made_of).encode()).hexdigest()[:10]}.mp4"
-    asked = [_moved(item, video, seconds, depths[item.video], planted[item.video]) for item in items if item.video in depths]
+    asked = [
+        _moved(item, video, seconds, depths[item.video], planted[item.video]) for item in items if item.video in depths
+    ]
     return Haystack(video, pieces, hay[0], asked)
 
 

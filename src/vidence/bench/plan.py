@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import get_args
 
 from vidence import __version__
 from vidence.bench.arms import Arm
@@ -21,10 +21,10 @@ from vidence.bench.folder import RunFolder
 from vidence.bench.items import Item, Record
 from vidence.bench.tasks import applies
 from vidence.errors import InputError
-from vidence.models.specs import public_url
-
-if TYPE_CHECKING:
-    from vidence.library import Library
+from vidence.library.api import Library, core_of
+from vidence.models.specs import parse_spec, public_url
+from vidence.settings import Settings
+from vidence.types import Role
 
 _PACKAGES = ("av", "faster-whisper", "onnxruntime", "pydantic-ai-slim", "rapidocr", "torch", "transformers")
 _CHANGE_NO_ANSWER = {"home", "threads", "concurrency", "timeout", "cache", "cache_scope"}
@@ -51,8 +51,9 @@ def sampled(items: Sequence[Item], seed: int, limit: int | None) -> list[Item]:
     return random.Random(seed).sample(items, len(items))[:limit]
 
 
-def describe_run(library: "Library", plan: Plan, folder: RunFolder, command: Sequence[str] = ()) -> Record:
+def describe_run(library: Library, plan: Plan, folder: RunFolder, command: Sequence[str] = ()) -> Record:
     """The folder's description with this plan added. Refused if the saved replies would mean something else."""
+    _check_models([core_of(library).settings, *(_settings(library, arm) for arm in plan.arms)])
     before = folder.described()
     arms = {arm.name: _arm_description(library, arm) for arm in plan.arms}
     questions = {item.key: _digest(item, plan) for item in plan.items}
@@ -83,14 +84,34 @@ def describe_run(library: "Library", plan: Plan, folder: RunFolder, command: Seq
     }
 
 
+def _settings(library: Library, arm: Arm) -> Settings:
+    return core_of(library.with_settings(**arm.settings)).settings
+
+
+def _check_models(every: list[Settings]) -> None:
+    """Refuse a misspelt model before any work, and an address that would be sent two providers' keys."""
+    at_address = set()
+    for settings in every:
+        for text in map(settings.spec, get_args(Role)):
+            spec = parse_spec(text, settings)
+            if spec != parse_spec(text, settings.model_copy(update={"base_url": None})):
+                at_address.add(spec.provider)
+    if len(at_address) > 1:
+        names = " and ".join(sorted(at_address))
+        raise InputError(f"--base-url would serve both {names}: use OPENAI_BASE_URL or OLLAMA_BASE_URL instead")
+
+
 def _fixed(plan: Plan) -> Record:
     return {"benchmark": plan.benchmark.title, "seed": plan.seed}
 
 
-def _arm_description(library: "Library", arm: Arm) -> Record:
-    own = library.with_settings(**arm.settings).settings
+def _arm_description(library: Library, arm: Arm) -> Record:
+    own = _settings(library, arm)
     settings = own.model_dump(mode="json", exclude=_CHANGE_NO_ANSWER)
-    settings |= {"judge": library.settings.spec("judge"), "base_url": own.base_url and public_url(own.base_url)}
+    settings |= {
+        "judge": core_of(library).settings.spec("judge"),
+        "base_url": own.base_url and public_url(own.base_url),
+    }
     return {"strategy": arm.strategy, "options": arm.options, "settings": settings}
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from vidence.bench.attempt import Job, attempt, one_line
 from vidence.bench.folder import RunFolder, file_name
@@ -13,10 +13,8 @@ from vidence.bench.items import Item, Record
 from vidence.bench.plan import Plan
 from vidence.bench.videos import listed_subtitles
 from vidence.errors import InputError
+from vidence.library.api import Library, core_of
 from vidence.meter import Meter, OnStep
-
-if TYPE_CHECKING:
-    from vidence.library import Library
 
 Map = Callable[[Callable[[Job], Record], Iterable[Job]], Iterable[Record]]
 
@@ -24,7 +22,7 @@ _RECENT, _FEWEST_TO_TELL, _NEARLY_ALL = 10, 5, 0.9
 
 
 def run(
-    library: "Library",
+    library: Library,
     plan: Plan,
     folder: RunFolder,
     on_step: OnStep | None = None,
@@ -41,7 +39,7 @@ def run(
 class _Run:
     def __init__(
         self,
-        library: "Library",
+        library: Library,
         plan: Plan,
         folder: RunFolder,
         on_step: OnStep | None,
@@ -91,11 +89,18 @@ class _Run:
                 if subtitles and subtitles.suffix.lower() == ".json":
                     text = listed_subtitles(subtitles, item)
                     subtitles = self.folder.write(f"subtitles/{file_name(item.video)}.srt", text) if text else None
-                (info,) = self.library.index([self.plan.videos[item.video]], subtitles, on_step=self.on_step)
-                self.durations[item.video] = info.duration
+                self.durations[item.video] = self._index(self.plan.videos[item.video], subtitles)
             except InputError as error:
                 self.durations[item.video] = error
         return self.durations[item.video]
+
+    def _index(self, video: Path, subtitles: Path | None) -> float:
+        if any(arm.needs_index for arm in self.plan.arms):
+            return self.library.index(video, subtitles=subtitles, on_step=self.on_step)[0].duration
+        opened, failed = core_of(self.library).open(video, self.meter, subtitles)
+        if failed:
+            raise failed.popitem()[1]
+        return opened[0].whole.end
 
     def _save(self, record: Record, counts: bool = True) -> None:
         self.folder.save(record)

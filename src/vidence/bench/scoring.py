@@ -91,6 +91,8 @@ class Scorer:
             figures["unlabelled"] = unlabelled
         if unknown := len(predictions.keys() - {item.key for item in items}):
             figures["unmatched"] = unknown
+        if unjudged := sum(bool(m.prediction) and not m.readable and not m.item.choices for m in marks):
+            figures["unjudged"] = unjudged
         if any(mark.prediction and mark.prediction.judged for mark in marks):
             figures |= _judging(marks, "")
         if any(prediction.status for prediction in predictions.values()):

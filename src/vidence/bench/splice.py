@@ -59,9 +59,7 @@ def splice(pieces: Sequence[Piece], like: Media, out: Path) -> None:
 
 def _pictures(pieces: Sequence[Piece], size: tuple[int, int]) -> Iterator[VideoFrame]:
     shown = (
-        frame
-        for piece in pieces
-        for frame in iter_frames(piece.media, piece.span.spread(piece.frames), max(size))
+        frame for piece in pieces for frame in iter_frames(piece.media, piece.span.spread(piece.frames), max(size))
     )
     for number, source in enumerate(shown):
         image = source.image if source.image.size == size else ImageOps.pad(source.image, size)

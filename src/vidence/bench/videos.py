@@ -2,8 +2,9 @@
 
 import os
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from vidence.bench.files import read_rows
@@ -13,7 +14,7 @@ from vidence.media import MEDIA_SUFFIXES, format_cues
 from vidence.times import parse_time
 from vidence.types import Cue
 
-SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".json")
+_SUBTITLE_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa", ".json")
 
 
 def _folded(name: str) -> str:
@@ -27,7 +28,11 @@ class Shelf:
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder")
         self.folder = folder.absolute()
-        self._by_name: dict[str, list[Path]] = defaultdict(list)
+        self._suffixes = suffixes
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        by_name: dict[str, list[Path]] = defaultdict(list)
         seen: set[str] = set()
         for parent, folders, names in os.walk(self.folder, followlinks=True):
             if (real := os.path.realpath(parent)) in seen:
@@ -36,9 +41,10 @@ class Shelf:
             seen.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for path in (Path(parent, name) for name in sorted(names)):
-                if path.suffix.lower() in suffixes and path.is_file():
-                    self._by_name[_folded(path.name)].append(path)
-                    self._by_name[_folded(path.stem)].append(path)
+                if path.suffix.lower() in self._suffixes and path.is_file():
+                    by_name[_folded(path.name)].append(path)
+                    by_name[_folded(path.stem)].append(path)
+        return by_name
 
     def find(self, name: str) -> Path | None:
         if os.path.isfile(self.folder / name):  # noqa: PTH113  Path.is_file raises on an overlong name
@@ -51,6 +57,23 @@ class Shelf:
         if len(matches) > 1:
             raise InputError(f"{name!r} could be {matches[0]} or {matches[1]}: name one, or move the other")
         return matches[0] if matches else None
+
+
+def find_videos(items: Iterable[Item], folder: Path) -> tuple[dict[str, Path], dict[str, int]]:
+    """The videos that are there, and for each that is not, how many questions it has."""
+    shelf, named = Shelf(folder), Counter(item.video for item in items)
+    found = {name: path for name in named if (path := shelf.find(name))}
+    if not found:
+        names = ", ".join(list(named)[:5]) + (f" and {len(named) - 5} more" if len(named) > 5 else "")
+        raise InputError(f"none of the videos is in {folder}, so name their folder: missing {names}")
+    return found, {name: count for name, count in named.items() if name not in found}
+
+
+def find_subtitles(items: Iterable[Item], folder: Path) -> tuple[dict[str, Path], list[str]]:
+    """Subtitle files by video, and the names of those that are not there."""
+    shelf, named = Shelf(folder, _SUBTITLE_SUFFIXES), {item.video: item.subtitles for item in items if item.subtitles}
+    found = {video: path for video, name in named.items() if (path := shelf.find(name))}
+    return found, [name for video, name in named.items() if video not in found]
 
 
 def listed_subtitles(path: Path, item: Item) -> str:
