@@ -185,7 +185,7 @@ class ScreenText:
 
 
 def _share(marks: Mask, among: Mask) -> float:
-    return np.count_nonzero(marks & among) / max(1, np.count_nonzero(among))
+    return int(np.count_nonzero(marks & among)) / max(1, int(np.count_nonzero(among)))
 
 
 def _new_rows(slopes: Slopes, edges: Mask, fresh: Mask) -> list[Box]:
