@@ -112,9 +112,7 @@ def test_surplus_frames_go_with_their_labels():
 
 
 def test_map_is_serial_in_process_and_passes_errors_on():
-    assert set(chat_with(ScriptedModel()).map(lambda _: threading.get_ident(), range(4))) == {
-        threading.get_ident()
-    }
+    assert set(chat_with(ScriptedModel()).map(lambda _: threading.get_ident(), range(4))) == {threading.get_ident()}
     chat = chat_with(ScriptedModel(text=ModelError("down")), model="openai:gpt-4.1")
     with pytest.raises(ModelError, match="down"):
         chat.map(lambda word: chat.write([word]), "abcdefgh")
@@ -152,9 +150,7 @@ def test_a_bad_base_url_is_refused_unquoted(url):
 
 def test_the_base_url_never_gets_a_second_providers_key(monkeypatch):
     monkeypatch.delenv("ANTHROPIC_BASE_URL", raising=False)
-    mixed = Settings(
-        home="unused", model="openai:x", reasoner="anthropic:y", base_url="http://127.0.0.1:1/v1"
-    )
+    mixed = Settings(home="unused", model="openai:x", reasoner="anthropic:y", base_url="http://127.0.0.1:1/v1")
     assert parse_spec("openai:x", mixed).base_url == "http://127.0.0.1:1/v1"
     assert parse_spec("anthropic:y", mixed).base_url is None
 

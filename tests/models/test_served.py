@@ -24,7 +24,7 @@ from vidence.settings import Settings
 from vidence.types import Frame
 
 KEY = "made-up-key-123456"
-OPENAI, ANTHROPIC, GOOGLE = "openai:gpt-4.1", "anthropic:claude-sonnet-4-5", "google:gemini-2.5-flash"
+OPENAI, ANTHROPIC, GOOGLE = "openai:gpt-4.1", "anthropic:claude-sonnet-5-5", "google:gemini-3.5-flash-lite"
 each_wire = pytest.mark.parametrize("spec", [OPENAI, ANTHROPIC, GOOGLE])
 FRAME = Frame(61.5, Image.new("RGB", (64, 36), "blue"))
 BLUE = Say('{"colour": "blue"}')

@@ -96,13 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Hang):
             server.closing.wait()
             return
-        wire = (
-            _google
-            if ":generateContent" in self.path
-            else _anthropic
-            if "/messages" in self.path
-            else _openai
-        )
+        wire = _google if ":generateContent" in self.path else _anthropic if "/messages" in self.path else _openai
         failed = isinstance(reply, Fail)
         data = json.dumps(_error(wire, reply) if failed else wire(reply)).encode()
         with contextlib.suppress(OSError):

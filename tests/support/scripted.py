@@ -45,9 +45,7 @@ class ScriptedModel:
             if queue := self._by_schema.get(_name(request)):
                 reply = queue.pop(0) if len(queue) > 1 else queue[0]
             else:
-                assert self._replies, (
-                    f"the script has no reply for {_name(request)}: {text_of(request)[:300]}"
-                )
+                assert self._replies, f"the script has no reply for {_name(request)}: {text_of(request)[:300]}"
                 reply = self._replies.pop(0)
         if callable(reply):
             reply = reply(request)

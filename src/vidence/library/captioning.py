@@ -1,19 +1,34 @@
 """Captions made ahead, and outlines."""
 
+from vidence.errors import LimitReached
 from vidence.library.core import Core
+from vidence.memory.captions import CaptionsAhead
 from vidence.memory.clips import Clip
+from vidence.memory.outline import outline
 from vidence.memory.recall import Memory
 from vidence.meter import Meter
+from vidence.models.chat import total
 from vidence.types import Chapter, Estimate
 
 
 def caption_ahead(core: Core, clips: list[Clip], meter: Meter) -> None:
-    raise NotImplementedError
+    try:
+        for clip in clips:
+            _ahead(core, clip, meter).make(clip.video)
+    except LimitReached as limit:
+        meter.raise_if_stopped()
+        meter.step("warning", f"the captions are unfinished, as the run {limit}: run it again to go on", failed=True)
 
 
 def estimate_ahead(core: Core, clips: list[Clip]) -> Estimate:
-    raise NotImplementedError
+    return total(_ahead(core, clip, Meter()).estimate(clip.video) for clip in clips)
 
 
 def outline_of(core: Core, memory: Memory, meter: Meter) -> list[Chapter]:
-    raise NotImplementedError
+    clip = memory.clips[0]
+    return outline(clip.indexed, core.layers, core.chats.chat("captioner", meter, memory.kept), clip.span)
+
+
+def _ahead(core: Core, clip: Clip, meter: Meter) -> CaptionsAhead:
+    chat = core.chats.chat("captioner", meter, core.memory_of([clip]).kept)
+    return CaptionsAhead(chat, core.layers, core.senses.sentences)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -31,6 +31,15 @@ _CPU_PARAMETERS, _FRAME_SECONDS, _PROMPT_TOKENS_A_SECOND, _OUTPUT_TOKENS_A_SECON
 _SMALL_FRAME_TOKENS = 100
 
 
+@dataclass(frozen=True)
+class Footage:
+    """Frames that are decoded only if no reply is kept. `key` and `times` must decide every pixel."""
+
+    key: str
+    times: Sequence[float]
+    decode: Callable[[], Sequence[Part]]
+
+
 class ReplyCache(Protocol):
     def get(self, key: str) -> str | None: ...
 
@@ -56,9 +65,9 @@ def spaced(items: Sequence[Item], count: int) -> list[Item]:
 class ChatModels:
     """The chat models of a process: one backend for each distinct spec, made when first needed."""
 
-    def __init__(self, settings: Settings, backends: Mapping[str, Backend] | None = None) -> None:
+    def __init__(self, settings: Settings, backends: dict[str, Backend] | None = None) -> None:
         self.settings = settings
-        self._backends = dict(backends or {})
+        self._backends = {} if backends is None else backends  # libraries may share it
         self._lock = threading.Lock()
 
     def chat(self, role: Role, meter: Meter, cache: ReplyCache | None = None) -> "Chat":
@@ -136,17 +145,22 @@ class Chat:
 
     def room(self, *fixed: str, frames: int = 0, max_tokens: int = 400) -> int:
         """Tokens left in the context beside the fixed texts, the frames, a schema and the reply."""
-        taken = (
-            sum(map(prices.text_tokens, fixed)) + frames * self._frame_tokens + self._cap(max_tokens) + 500
-        )
+        taken = sum(map(prices.text_tokens, fixed)) + frames * self._frame_tokens + self._cap(max_tokens) + 500
         return max(0, self.context_tokens - taken)
 
     def write(self, parts: Sequence[Part], system: str = "", max_tokens: int = 400) -> str:
         """Free text. What arrived of a reply that was cut short is still returned."""
-        outcome = self._complete(Request(self._thinned(parts), system, None, max_tokens))
-        if not outcome.text.strip() or outcome.fault not in (None, "cut short"):
-            raise BadReply(outcome.message or f"{self.spec} gave an empty reply")
-        return outcome.text.strip()
+        return self._text(self._complete(Request(self._thinned(parts), system, None, max_tokens)))
+
+    def describe(self, footage: Footage, prompt: str, max_tokens: int = 400) -> str:
+        """As `write`, about footage that a kept reply saves decoding. It is metered all the same."""
+        request = Request([prompt], max_tokens=max_tokens)
+
+        def call() -> _Outcome:
+            reply = self._backend.complete(replace(request, parts=[*footage.decode(), prompt]))
+            return _Outcome(reply.text, reply.spend)
+
+        return self._text(self._metered(request, [footage.key, *footage.times], call, footage.times))
 
     def fill(self, parts: Sequence[Part], schema: type[T], system: str = "", max_tokens: int = 400) -> T:
         """A reply that meets the schema. One that does not is sent back once, with what is wrong."""
@@ -212,10 +226,13 @@ class Chat:
         if self._spec.in_process and getattr(self._backend, "device", "cpu") == "cpu":
             seconds = frames * _FRAME_SECONDS + input_tokens / _PROMPT_TOKENS_A_SECOND
             seconds += output_tokens / _OUTPUT_TOKENS_A_SECOND
-            estimate.seconds = (
-                seconds * getattr(self._backend, "parameters", _CPU_PARAMETERS) / _CPU_PARAMETERS
-            )
+            estimate.seconds = seconds * getattr(self._backend, "parameters", _CPU_PARAMETERS) / _CPU_PARAMETERS
         return estimate
+
+    def _text(self, outcome: _Outcome) -> str:
+        if not outcome.text.strip() or outcome.fault not in (None, "cut short"):
+            raise Unusable(outcome.fault or "refused", outcome.message or f"{self.spec} gave an empty reply")
+        return outcome.text.strip()
 
     def _cap(self, max_tokens: int) -> int:
         """The longest reply, with any tokens that a served model is given for thinking."""
@@ -239,8 +256,11 @@ class Chat:
 
         return self._metered(request, request.schema.model_json_schema() if request.schema else None, call)
 
-    def _metered(self, request: Request, shape: Any, call: Callable[[], _Outcome]) -> _Outcome:
-        frames, most_usd = len(request.frames), self._most_usd(request, shape)
+    def _metered(
+        self, request: Request, shape: Any, call: Callable[[], _Outcome], undecoded: Sequence[float] = ()
+    ) -> _Outcome:
+        times = [*(frame.time for frame in request.frames), *undecoded]
+        frames, most_usd = len(times), self._most_usd(request, shape, len(undecoded))
         self.meter.admit(frames, most_usd)
         outcome, cached = _Outcome("", Spend()), False
         try:
@@ -261,18 +281,19 @@ class Chat:
             "call",
             ", ".join(filter(None, [f"{self.role} {self.spec}", *notes])),
             role=self.role,
-            frames=[round(frame.time, 3) for frame in request.frames],
+            frames=[round(time, 3) for time in times],
             reply=outcome.text,
             cached=cached,
             **asdict(outcome.spend),
         )
         return outcome
 
-    def _most_usd(self, request: Request, shape: Any) -> float:
+    def _most_usd(self, request: Request, shape: Any, undecoded: int) -> float:
         """The most that the call can cost, where a limit makes that matter."""
         if self.meter.limits.cost_usd is None:
             return 0.0
         tokens = prices.input_tokens(self._spec, [*request.parts, request.system, json.dumps(shape)])
+        tokens += min(undecoded, self.max_images) * prices.frame_tokens(self._spec, prices.LARGEST_FRAME)
         price = prices.price_usd(self._spec, tokens, self._cap(request.max_tokens))
         if price is None:
             text = f"{self.spec} has no known price, so --max-cost cannot limit it: use --max-calls"
@@ -283,9 +304,7 @@ class Chat:
 
     def _key(self, request: Request, shape: Any) -> str:
         parts = [
-            part
-            if isinstance(part, str)
-            else [part.image.size, hashlib.sha256(part.image.tobytes()).hexdigest()]
+            part if isinstance(part, str) else [part.image.size, hashlib.sha256(part.image.tobytes()).hexdigest()]
             for part in request.parts
         ]
         content = json.dumps([self.identity, request.system, parts, shape, request.max_tokens])

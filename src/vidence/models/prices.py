@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from vidence.models.backend import Part
 from vidence.models.specs import Spec
 
-TYPICAL_FRAME = (768, 432)
+TYPICAL_FRAME, LARGEST_FRAME = (768, 432), (1568, 1568)
 
 
 def text_tokens(text: str) -> int:
@@ -24,9 +24,7 @@ def frame_tokens(spec: Spec, size: tuple[int, int] = TYPICAL_FRAME) -> int:
 
 
 def input_tokens(spec: Spec, parts: Iterable[Part]) -> int:
-    return sum(
-        text_tokens(part) if isinstance(part, str) else frame_tokens(spec, part.image.size) for part in parts
-    )
+    return sum(text_tokens(part) if isinstance(part, str) else frame_tokens(spec, part.image.size) for part in parts)
 
 
 def price_usd(spec: Spec, input_tokens: int, output_tokens: int) -> float | None:

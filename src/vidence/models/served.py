@@ -132,7 +132,7 @@ class ServedModel:
             timeout=max(timeout, 10),
             request_timeout=timeout,
         )
-        if not (plain or self._thinks):
+        if not (plain or self._thinks or self._spec.provider == "anthropic"):  # its API takes no temperature
             options["temperature"] = 0.0
         parameters = ModelRequestParameters()
         if request.schema and not plain and model.profile.get("supports_json_schema_output"):
@@ -140,9 +140,7 @@ class ServedModel:
             parameters = ModelRequestParameters(
                 output_mode="native", output_object=shape, prompted_output_template=False
             )
-        return await model_request(
-            model, [message], model_settings=options, model_request_parameters=parameters
-        )
+        return await model_request(model, [message], model_settings=options, model_request_parameters=parameters)
 
     def _reply(self, request: Request, response: ModelResponse) -> Reply:
         text = self._without_keys(without_thinking(response.text or ""))

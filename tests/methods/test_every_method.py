@@ -1,0 +1,202 @@
+"""What holds for all three methods, whatever the model does."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.media import beeps, write_sound, write_video
+from support.methods import answer, cited, recorded, see
+from support.mock_server import Fail, MockServer, Say
+from support.scripted import ScriptedModel, text_of
+
+from vidence import InputError, ModelError
+from vidence.models import served
+from vidence.models.replies import Unusable
+from vidence.spans import Span
+from vidence.strategies.reel import label, parse_range
+
+pytestmark = pytest.mark.models
+each_method = pytest.mark.parametrize("method", ["discover", "backtrack", "verify"])
+KEY = "made-up-key-123456"
+
+
+def capable(final=None, window="0:40-0:45", **more):
+    """It takes each method's shortest way to the given answer."""
+    final = final or answer()
+    search = {"thought": "", "tool": "clip_search", "query": "a blue wall"}
+    replies = {
+        "Move": lambda request: search | {"tool": "answer"} if "Step 1:" in text_of(request) else search,
+        "Narrowing": {"reason": "", "whole_video": True, "periods": []},
+        "Attempt": final | {"confident": True},
+        "Revisit": {"reason": "", "period": "0:30-1:00", "instruction": "Look."},
+        "Candidates": {"answers": ["Blue"]},
+        "Claims": {"hypotheses": [{"answer": "Blue", "claim": "It is blue"}]},
+        "Clue": {"reason": "", "clue": "The hue", "distinctness": 1},
+        "Window": {"reason": "", "range": window},
+        "Finding": {"reason": "", "status": "VERIFIED", "supported": [1], "contradicted": []},
+        "Conclusion": final,
+        "Ruling": {"observed": "Blue.", "answer": "A", "support": "full", "moments": [1]},
+        "text": see,
+    }
+    return ScriptedModel(**replies | more)
+
+
+def always(reply):
+    names = "Move Narrowing Attempt Revisit Candidates Claims Clue Window Finding Conclusion Ruling"
+    return dict.fromkeys(names.split(), reply)
+
+
+@each_method
+def test_its_intervals_pass_through_the_check_and_stay_within_the_estimate(film, method):
+    model = capable()
+    result = film.ask(model, method, check=True)
+    assert result.evidence[0].verdict == "supported" and model.asked("Ruling")[0].frames
+    most = film.library(model).estimate("Which?", film.path, strategy=method)
+    assert result.usage.model_calls <= most.model_calls and result.usage.frames_seen <= most.frames
+
+
+@each_method
+def test_a_time_outside_the_video_or_never_shown_is_not_cited(film, method):
+    model = capable(answer(cited=["2:00-2:10", "0:50-0:40", "later", "0:00-0:05", "0:44-0:45"]))
+    result = film.ask(model, method, {"captions": "all"}, start=30)
+    assert cited(result) == [(44, 45)]
+
+
+def test_a_stretch_of_the_scope_that_was_not_shown_is_not_cited(film):
+    result = film.ask(capable(answer(cited=["0:00-0:05"])), "discover", {"top_k": 1})
+    assert (result.answer, result.status, result.evidence) == ("Blue", "unverified", [])
+
+
+@each_method
+def test_speech_is_cited_in_the_words_of_the_index(film, method):
+    (evidence,) = film.ask(capable(answer("Noon", ["0:22-0:24"], "speech")), method).evidence
+    assert (evidence.source, evidence.text) == ("speech", "The ferry leaves at noon.")
+
+
+@each_method
+def test_not_found_keeps_the_best_letter(film, method):
+    result = film.ask(capable(answer("B", (), found=False)), method, choices=["Red", "Blue"])
+    assert (result.status, result.answer, result.choice) == ("not_found", None, "B")
+
+
+@each_method
+@pytest.mark.parametrize("reply", ["I would rather chat.", Unusable("refused", "refused"), answer("Z")])
+def test_a_model_that_gives_nothing_usable_gets_no_random_answer(film, method, reply):
+    result = film.ask(capable(**always(reply)), method, choices=["Pink", "Teal"])
+    assert (result.status, result.answer, result.choice, result.evidence) == ("unverified", None, None, [])
+
+
+@each_method
+def test_a_model_that_cannot_write_json_is_asked_in_words_about_the_notes_it_cites(film, method):
+    model = capable(**always("Prose."), text=lambda request: see(request) if request.frames else "Blue.")
+    result = film.ask(model, method)
+    assert result.answer == "Blue" and "plain words" in result.warnings[-1]
+    assert result.evidence and all(label(Span(*span)) in text_of(model.requests[-1]) for span in cited(result))
+
+
+@each_method
+def test_refused_captions_are_gaps_with_a_warning(film, method):
+    model = capable(text=lambda request: Unusable("refused", "refused") if "red" in see(request) else see(request))
+    result = film.ask(model, method)
+    assert result.answer == "Blue" and result.warnings == ["some clips have no caption: refused"]
+
+
+@each_method
+def test_a_limit_leaves_a_call_for_the_best_answer_so_far(film, method):
+    model = capable(Attempt=answer(confident=False), Move={"thought": "", "tool": "clip_search", "query": "blue"})
+    result = film.ask(model, method, max_calls=4)
+    assert (result.answer, result.status, result.stopped) == (
+        "Blue",
+        "unverified",
+        "reached the limit of 4 model calls",
+    )
+    assert len(model.requests) == 4
+
+
+@each_method
+def test_a_run_cut_off_never_says_not_found(film, method):
+    result = film.ask(capable(answer("", ())), method, max_calls=2)
+    assert (result.status, result.answer) == ("unverified", None) and result.stopped
+
+
+@each_method
+def test_a_repeated_run_calls_nothing_and_gives_the_same(film, method):
+    first, again = capable(), ScriptedModel()
+    results = [film.ask(model, method, cache=True, cache_scope=method) for model in (first, again)]
+    assert not again.requests and cited(results[0]) == cited(results[1])
+    assert results[0].usage.frames_seen == results[1].usage.frames_seen > 0
+
+
+@each_method
+def test_a_slow_model_is_told_of_the_cheaper_way_before_it_starts(film, method):
+    options = {"suggested": 1}
+    for captions, way, told in [("auto", "suggested", "captions=all"), ("all", "all", "captions=suggested")]:
+        model = capable()
+        model.device = "cpu"  # 70B parameters there
+        result = film.ask(model, method, options | {"captions": captions})
+        kinds = [(step.kind, step.data.get("role")) for step in result.trace]
+        assert kinds.index(("warning", None)) < kinds.index(("call", "captioner"))
+        assert "hours" in result.warnings[0] and told in result.warnings[0]
+        assert recorded(result, "captioned") == [way]
+        assert (kinds.count(("call", "captioner")) == 1) == (way == "suggested")
+
+
+@each_method
+def test_several_files_share_one_clock_and_sound_alone_will_do(film, method, tmp_path):
+    talk = write_sound(tmp_path / "talk.wav", beeps(10, 1))
+    (tmp_path / "talk.srt").write_text("1\n00:00:02,000 --> 00:00:04,000\nIt is a blue wall.\n")
+    model = capable(answer(cited=["1:02-1:04"]), window="1:02-1:04")
+    (evidence,) = film.ask(model, method, paths=[film.path, talk]).evidence
+    assert (evidence.video, evidence.start, evidence.end, evidence.source) == (str(talk), 2, 4, "speech")
+    assert cited(film.ask(capable(answer(cited=["0:02-0:04"]), window="0:02-0:04"), method, paths=talk)) == [(2, 4)]
+
+
+def test_the_frames_of_a_second_video_bear_the_shared_clock(film, tmp_path):
+    other = write_video(tmp_path / "other.mp4", 4, lambda _: film.draw(25), fps=2)
+    model = capable(window="1:01-1:03")
+    film.ask(model, "verify", {"frame_seconds": 30, "look_frames": 1}, paths=[film.path, other])
+    look = model.asked("text")[-1]
+    assert (look.parts[0], see(look)) == ("Frame at 1:02.0:", "A green wall.")
+
+
+@each_method
+def test_a_small_model_picks_its_times_from_those_it_was_shown(film, method):
+    model = capable(parameters=5e8)
+    film.ask(model, method, {"captions": "suggested", "suggested": 1})
+    last = [request for request in model.requests if request.schema][-1]
+    assert all(
+        text in text_of(last)
+        for text in last.schema.model_json_schema()["$defs"]["Cited"]["properties"]["range"]["enum"]
+    )
+
+
+@each_method
+@pytest.mark.parametrize("options", [{"suggested": 0}, {"captions": "some"}, {"nonsense": 1}])
+def test_a_bad_setting_is_refused(film, method, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        film.ask(ScriptedModel(), method, options)
+
+
+def test_a_key_reaches_neither_the_store_nor_an_error(film, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr(served, "BACKOFF_SECONDS", (0, 0, 0, 0))
+
+    def ask(reply, scope):
+        with MockServer(reply) as server:
+            library = film.library(None, model="openai:mine", base_url=server.url, cache=True, cache_scope=scope)
+            return library.ask("Which?", film.path, strategy="backtrack", options={"coarse_fps": 0.1})
+
+    assert "[key]" in ask(Say(json.dumps(answer(KEY, confident=True))), "echo").answer
+    assert KEY.encode() not in (film.path.parent / "home" / "library.sqlite").read_bytes()
+    with pytest.raises(ModelError, match="did not accept the key") as caught:
+        ask(Fail(401, KEY), "refused")
+    assert KEY not in str(caught.value)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text("0123456789:.-– tohms", max_size=16), st.integers(0, 99_999), st.integers(1, 9999))
+def test_any_range_is_read_or_refused(noise, start, seconds):
+    assert (span := parse_range(noise)) is None or span.seconds > 0
+    assert parse_range(label(Span(start, start + seconds))) == Span(start, start + seconds)
