@@ -35,7 +35,7 @@ def read(media, reader, span=None):
     span = span or Span(0, media.duration)
     stage = ScreenText(reader, span)
     for glimpse in scan(media, span.padded(2), 0.25, []):
-        stage.see(glimpse, glimpse.gray(160, round(160 * media.height / media.width)))
+        stage.see(glimpse, glimpse.gray(160, max(1, round(160 * media.height / media.width))))
     return [(cue.text, cue.start, cue.end) for cue in stage.finish()]
 
 
@@ -130,3 +130,9 @@ def test_footage_without_text_gives_no_cues_and_little_work(film, reader):
 
 def test_nothing_is_read_when_switched_off(film, tmp_path):
     assert read(film(2, lambda t: slide("Agenda")), TextReader(Settings(home=tmp_path, ocr="none"))) == []
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (2, 2000), (64, 4)])
+def test_a_picture_too_thin_for_letters_has_none(film, reader, shape):
+    dots = np.random.default_rng(0).choice(np.uint8([0, 255]), shape)
+    assert read(film(2, lambda t: Image.fromarray(dots).convert("RGB")), reader) == []

@@ -79,11 +79,11 @@ def rows_of_strokes(slopes: Slopes, among: Mask) -> list[Box]:
 
 
 def stands_out(slopes: Slopes, box: Box) -> bool:
-    """Text has a clear margin above or below it. Leaves and gravel do not."""
+    """Text has a clear margin above and below it. Leaves and gravel do not."""
     around = box.grown(0, 4 + box.height // 4, slopes.shape)
     busy = sharp(slopes[around.cut]).mean(axis=1)
-    middle = len(busy) // 2
-    return bool(busy.max() * box.height > 1.8 and max(busy[:middle].min(), busy[middle:].min()) < busy.max() / 8)
+    margin = max(half.min(initial=1) for half in np.array_split(busy, 2))
+    return bool(busy.max() * box.height > 1.8 and margin < busy.max() / 8)
 
 
 def regions(boxes: list[Box], shape: tuple[int, ...]) -> list[Box]:
