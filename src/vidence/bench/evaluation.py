@@ -31,13 +31,14 @@ def evaluate(
     on_step: OnStep | None = None,
     map_: Map = map,
     most_seconds: float | None = None,
+    ray: str | None = None,
 ) -> Outcome:
     """Run or resume the plan. The report is written however the run ends, short of a kill."""
     folder = RunFolder(out)
     with folder.held():
         folder.write_json("run.json", describe_run(library, plan, folder, command))
         try:
-            stopped = run(library, plan, folder, on_step, map_, most_seconds)
+            stopped = run(library, plan, folder, on_step, map_, most_seconds, ray)
         finally:
             outcome = _reported(plan, folder)
     return replace(outcome, stopped=stopped)

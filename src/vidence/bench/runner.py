@@ -11,6 +11,7 @@ from vidence.bench.attempt import Job, attempt, one_line
 from vidence.bench.folder import RunFolder, file_name
 from vidence.bench.items import Item, Record
 from vidence.bench.plan import Plan
+from vidence.bench.spread import Ask, asking_on
 from vidence.bench.videos import listed_subtitles
 from vidence.errors import InputError
 from vidence.library.api import Library, core_of
@@ -28,12 +29,18 @@ def run(
     on_step: OnStep | None = None,
     map_: Map = map,
     most_seconds: float | None = None,
+    ray: str | None = None,
 ) -> str | None:
     """Ask whatever the folder has no answer to. Returns why the run stopped, if nearly all questions failed.
 
     The folder must be held and described. `map_` draws jobs as it needs them, and may reply in any order.
+    With `ray`, a cluster's address, the indexing and the questions are spread over that.
     """
-    return _Run(library, plan, folder, on_step, most_seconds).through(map_)
+    this_run = _Run(library, plan, folder, on_step, most_seconds, ray)
+    if ray is None:
+        return this_run.through(partial(map_, partial(attempt, library)))
+    with asking_on(ray, library, on_step) as ask:
+        return this_run.through(ask)
 
 
 class _Run:
@@ -44,7 +51,9 @@ class _Run:
         folder: RunFolder,
         on_step: OnStep | None,
         most_seconds: float | None,
+        ray: str | None,
     ) -> None:
+        self.ray = ray
         self.library, self.plan, self.folder, self.on_step = library, plan, folder, on_step
         self.meter, self.run_id = Meter(on_step=on_step), folder.described()["id"]
         self.deadline = None if most_seconds is None else time.monotonic() + most_seconds
@@ -55,9 +64,9 @@ class _Run:
         self.total = sum(1 for item in plan.items for _ in plan.turns(item))
         self.done = self.total - sum(len(self._owed(item)) for item in plan.items)
 
-    def through(self, map_: Map) -> str | None:
+    def through(self, ask: Ask) -> str | None:
         self.meter.progress("Asking", self.done, self.total)
-        for record in map_(partial(attempt, self.library), self._jobs()):
+        for record in ask(self._jobs()):
             self._save(record)
         return self.stopped
 
@@ -79,6 +88,11 @@ class _Run:
                 if isinstance(duration, InputError):
                     self._save(job.record(error=one_line(duration)), counts=False)
                 else:
+                    if any(clue.start >= duration for clue in item.clues):
+                        self.meter.warn(
+                            f"question {item.key} has a true interval past the end of {job.video.name}: check its "
+                            "times, since spreadsheets turn 1:10 into 1:10:00"
+                        )
                     yield replace(job, item=replace(item, duration=duration))
 
     def _indexed(self, item: Item) -> float | InputError:
@@ -96,7 +110,7 @@ class _Run:
 
     def _index(self, video: Path, subtitles: Path | None) -> float:
         if any(arm.needs_index for arm in self.plan.arms):
-            return self.library.index(video, subtitles=subtitles, on_step=self.on_step)[0].duration
+            return self.library.index(video, subtitles=subtitles, ray=self.ray, on_step=self.on_step)[0].duration
         opened, failed = core_of(self.library).open(video, self.meter, subtitles)
         if failed:
             raise failed.popitem()[1]

@@ -33,6 +33,7 @@ _RUN_FLAGS = (
     click.option("--seed", type=int, default=0, metavar="N", help="Seed of the sample and its order."),
     click.option("--stop-after", metavar="TIME", help="Begin no question after this long, such as 3h."),
     click.option("--relevance", is_flag=True, help="Have the judge rate captions, by memory depth."),
+    click.option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster; `local` starts one."),
     click.option("--report", "report_only", is_flag=True, help="Report on what is saved, and ask nothing."),
     options.json_flag,
     options.model_flags,
@@ -69,6 +70,7 @@ class Request:
         seed: int,
         stop_after: str | None,
         relevance: bool,
+        ray: str | None,
         report_only: bool,
         as_json: bool,
         model: Sequence[str],
@@ -77,7 +79,7 @@ class Request:
         from vidence.bench.arms import CONTROLS, plan_arms
 
         self.out, self.limit, self.seed, self.relevance = out, limit, seed, relevance
-        self.report_only, self.as_json = report_only, as_json
+        self.ray, self.report_only, self.as_json = ray, report_only, as_json
         self.most_seconds = None if stop_after is None else parse_time(stop_after)
         self.library = options.open_library(model=model[0] if model else None, **settings)
         # An arm's own model would otherwise replace the roles that flags name.
@@ -98,7 +100,9 @@ class Request:
                 outcome = report_so_far(self.library, plan, self.out)
             else:
                 typed = ["vidence", *sys.argv[1:]]
-                outcome = evaluate(self.library, plan, self.out, typed, watcher, most_seconds=self.most_seconds)
+                outcome = evaluate(
+                    self.library, plan, self.out, typed, watcher, most_seconds=self.most_seconds, ray=self.ray
+                )
         if self.as_json:
             emit(outcome.summary)
         else:
@@ -218,8 +222,11 @@ def _show_comparison(summary: "Record") -> None:
     for arm, row in arms.items():
         cells = [_with_interval(row, n) if n == "accuracy" else labels.number(row.get(n)) for n in scores]
         cells += [gains.get(arm, "")] * bool(gains)
-        rows.append([arm, *cells, *(labels.amount(row["usage"].get(name)) for name in costs)])
+        rows.append([arm, *cells, *(labels.usage(row["usage"], name) for name in costs)])
     _table(rows)
+    for arm, row in arms.items():
+        if faults := [f"{label.lower()}: {row[name]}" for name, label in labels.FAULTS.items() if row.get(name)]:
+            click.echo(plain(f"{arm} - {'; '.join(faults)}"))
     for arm, row in arms.items():
         if grid := row.get("needle"):
             depths = sorted({depth for cells in grid.values() for depth in cells})

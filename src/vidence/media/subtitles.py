@@ -2,8 +2,11 @@
 
 import os
 import re
+import time
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 import av
@@ -35,11 +38,15 @@ def find_subtitles(video_path: str | os.PathLike[str]) -> Path | None:
     """The subtitle file beside a video: `name.srt`, `name.mp4.srt` or `name.en.vtt`, in any case."""
     video = Path(video_path)
     try:
-        beside = {_folded(path.name): path for path in sorted(video.parent.iterdir(), reverse=True)}
+        beside = _listing(video.parent)
     except OSError:
         return None
     stem, full = _folded(video.stem), _folded(video.name)
-    related = {name: os.path.splitext(name) for name in beside if name.startswith(f"{stem}.")}  # noqa: PTH122
+    names = list(beside)  # in order, and "/" comes right after "."
+    related = {
+        name: os.path.splitext(name)  # noqa: PTH122
+        for name in names[bisect_left(names, f"{stem}.") : bisect_left(names, f"{stem}/")]
+    }
     # "talk.de.srt" belongs to "talk.de.mp4" if there is one, and "talk.mov.srt" to "talk.mov".
     others = [base for base, suffix in related.values() if suffix in MEDIA_SUFFIXES and base != stem]
     ranked = []
@@ -52,6 +59,17 @@ def find_subtitles(video_path: str | os.PathLike[str]) -> Path | None:
             english = any(re.match(r"en(g|glish)?\b", label) for label in labels)
             ranked.append((not is_exact, bool(labels), not english, _SUFFIXES.index(suffix), name))
     return next((path for *_, name in sorted(ranked) if (path := beside[name]).is_file()), None)
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    """A search asks about each video of a folder in turn, so one that has been quiet is listed once a second."""
+    changed, now = folder.stat().st_mtime, time.time()
+    return _list(folder, changed, int(now) if now > changed + 3 else now)
+
+
+@lru_cache(maxsize=16)
+def _list(folder: Path, *_when: float) -> dict[str, Path]:
+    return dict(sorted({_folded(path.name): path for path in sorted(folder.iterdir(), reverse=True)}.items()))
 
 
 def _folded(name: str) -> str:

@@ -109,6 +109,11 @@ class Catalog:
             for (other,) in db.execute("SELECT path FROM files WHERE video = ?", (number,)).fetchall():
                 if stamp_of(Path(os.fsdecode(other))) is None:  # moved here from there
                     db.execute("DELETE FROM files WHERE path = ?", (other,))
+            # What was here before keeps its index, in case it was only renamed, and `remove` finds it by this path.
+            db.execute(
+                "UPDATE videos SET last_path = :path WHERE id = (SELECT video FROM files WHERE path = :path)",
+                {"path": where},
+            )
             db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", (where, number, *video.stamp, record))
         return self.find(path) or replace(video, id=number)
 
@@ -121,7 +126,7 @@ class Catalog:
         """Id, hash and path of every video at or under a path, with earlier contents of the same files."""
         rows = self._store.read(
             "SELECT id, sha256, path FROM files JOIN videos ON video = id"
-            " UNION SELECT id, sha256, last_path FROM videos"
+            " UNION SELECT id, sha256, last_path FROM videos WHERE id NOT IN (SELECT video FROM files)"
         )
         places = [(number, sha256, Path(os.fsdecode(where))) for number, sha256, where in rows]
         held = [place for place in places if place[2].is_relative_to(path)]
@@ -141,11 +146,11 @@ class Catalog:
         rows = self._store.read("SELECT path FROM files WHERE substr(path, 1, ?) = ?", len(prefix), prefix)
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
-    @staticmethod
     def _video(
-        number: int, sha256: str, recorded_at: str | None, where: bytes, size: int, modified: int, record: str
+        self, number: int, sha256: str, recorded_at: str | None, where: bytes, size: int, modified: int, record: str
     ) -> Video:
-        path, media = Path(os.fsdecode(where)), _MEDIA.validate_json(record)
+        with self._store.decoding():
+            path, media = Path(os.fsdecode(where)), _MEDIA.validate_json(record)
         media = replace(media, path=path, recorded_at=recorded_at or media.recorded_at)
         return Video(number, sha256, media, (size, modified), missing=stamp_of(path) is None)
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from vidence.errors import InputError, LimitReached
 from vidence.media import chunks
 from vidence.memory.catalog import Video
-from vidence.memory.layers import Layer, Layers, Rows, Stage
-from vidence.memory.stages import Job, Senses, index_chunk, recipes
+from vidence.memory.layers import Layer, Layers, Stage
+from vidence.memory.stages import Job, Outcome, Senses, outcome_of, recipes
 from vidence.memory.store import Store
 from vidence.memory.subtitled import Subtitled
 from vidence.meter import Meter
@@ -23,7 +23,6 @@ from vidence.types import VideoInfo
 
 CHUNK_SECONDS = 60.0
 
-Outcome = dict[Stage, Rows] | InputError
 # Works jobs in any order and gives each back with its outcome. It takes jobs only as fast as it starts them.
 Workers = Callable[[Iterable[Job]], Generator[tuple[Job, Outcome], None, None]]
 
@@ -100,12 +99,10 @@ class Indexer:
         return indexed
 
     def _refresh(self, indexed: Indexed) -> None:
-        wanted = dict(indexed.recipes)
-        for recipe in self._layers.recipes(indexed.video.id, "captions"):  # they are used if there, and never owed
-            if recipe.endswith(self._settings.text_embedder):
-                wanted.setdefault("captions", recipe)
-        for stage, recipe in wanted.items():
-            if layer := self._layers.find(indexed.video.id, stage, recipe):
+        for (stage, recipe), layer in reversed(self._layers.of(indexed.video.id).items()):
+            # The newest captions are used if there are any, and are never owed.
+            captions = stage == "captions" and recipe.endswith(f" {self._settings.text_embedder}")
+            if captions or indexed.recipes.get(stage) == recipe:
                 indexed.layers[stage] = layer
 
     def jobs(self, indexed: Indexed, within: Sequence[Span], stages: Sequence[Stage] | None = None) -> list[Job]:
@@ -132,7 +129,6 @@ class Indexer:
             return failed
         label = f"Indexing {jobs[0].media.path.name if len(owners) == 1 else f'{len(owners)} files'}"
         done, total = 0.0, sum(job.span.seconds for job in jobs)
-        precision = self._senses.pictures.precision if any("picture" in job.stages for job in jobs) else ""
         meter.progress(label, 0, total)
         waiting = (job for job in jobs if owners[job.media.path] not in failed)
         with closing((workers or self._threads(meter))(waiting)) as outcomes:
@@ -143,7 +139,7 @@ class Indexer:
                     if isinstance(outcome, InputError):
                         raise outcome
                     made = [(stage, indexed.recipes[stage], rows) for stage, rows in outcome.items()]
-                    self._layers.commit(indexed.video.id, job.span, made, precision)
+                    self._layers.commit(indexed.video.id, job.span, made)
                 except InputError as error:
                     failed.setdefault(indexed, error)
                 done += job.span.seconds
@@ -151,7 +147,10 @@ class Indexer:
                 meter.raise_if_stopped()
         meter.progress(label, total, total)
         for indexed, _ in plan:
-            self._refresh(indexed)
+            if indexed.video.id in by_content:
+                self._refresh(indexed)
+                if error_of_copy := failed.get(by_content[indexed.video.id][0]):
+                    failed[indexed] = error_of_copy
         return failed
 
     def _threads(self, meter: Meter) -> Workers:
@@ -164,10 +163,7 @@ class Indexer:
                 raise LimitReached("stopped")
 
         def work(job: Job) -> tuple[Job, Outcome]:
-            try:
-                return job, index_chunk(job, self._senses, raise_if_stopped)
-            except InputError as error:
-                return job, error
+            return job, outcome_of(job, self._senses, raise_if_stopped)
 
         def run(jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
             waiting, count = iter(jobs), self._settings.threads

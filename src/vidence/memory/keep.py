@@ -47,8 +47,12 @@ class Answers:
         rows = self._store.read("SELECT answer FROM answers WHERE id = ?", wanted)
         if not rows:
             raise InputError(f"there is no answer {wanted[:40]!r}: `vidence show` lists the saved ones")
-        return _ANSWER.validate_python(json.loads(rows[0][0]))
+        return self._answer(rows[0][0])
 
     def latest(self, count: int) -> list[Answer]:
         rows = self._store.read("SELECT answer FROM answers ORDER BY rowid DESC LIMIT ?", count)
-        return [_ANSWER.validate_python(json.loads(record)) for (record,) in rows]
+        return [self._answer(record) for (record,) in rows]
+
+    def _answer(self, record: str) -> Answer:
+        with self._store.decoding():
+            return _ANSWER.validate_python(json.loads(record))

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -27,6 +28,7 @@ class Rows:
     track: Track
     cues: list[Cue] = field(default_factory=list)
     unreadable: list[Span] = field(default_factory=list)
+    precision: str = ""  # of the model, where it ran
 
     @staticmethod
     def of_cues(cues: Iterable[Cue], embedder: TextEmbedder, unreadable: Sequence[Span] = ()) -> "Rows":
@@ -48,24 +50,33 @@ class Layers:
         self._store = store
         self._lock = threading.Lock()
         self._tracks: dict[int, tuple[Layer, Track]] = {}
+        self._layer = lru_cache(maxsize=100_000)(self._read_layer)
+
+    def of(self, video: int) -> dict[tuple[Stage, str], Layer]:
+        """A video's layers by stage and recipe, newest first."""
+        rows = self._store.read(
+            "SELECT stage, recipe, id, (SELECT count(*) FROM chunks WHERE layer = id) FROM layers"
+            " WHERE video = ? ORDER BY id DESC",
+            video,
+        )
+        return {(stage, recipe): self._layer(number, chunks) for stage, recipe, number, chunks in rows}
 
     def find(self, video: int, stage: Stage, recipe: str) -> Layer | None:
-        rows = self._store.read(
-            "SELECT id, start, end, unreadable FROM layers JOIN chunks ON layer = id"
-            " WHERE video = ? AND stage = ? AND recipe = ?",
-            *(video, stage, recipe),
-        )
-        if not rows:
-            return None
-        unreadable = merge(Span(*pair) for row in rows if row[3] != "[]" for pair in json.loads(row[3]))
-        return Layer(rows[0][0], tuple(merge(Span(row[1], row[2]) for row in rows)), tuple(unreadable))
+        return self.of(video).get((stage, recipe))
 
-    def commit(self, video: int, span: Span, made: Iterable[tuple[Stage, str, Rows]], precision: str = "") -> None:
+    def _read_layer(self, number: int, chunks: int) -> Layer:
+        """Chunks are only ever added and no id is used twice, so these two numbers name one state of a layer."""
+        rows = self._store.read("SELECT start, end, unreadable FROM chunks WHERE layer = ?", number)
+        with self._store.decoding():
+            unreadable = merge(Span(*pair) for row in rows if row[2] != "[]" for pair in json.loads(row[2]))
+        return Layer(number, tuple(merge(Span(row[0], row[1]) for row in rows)), tuple(unreadable))
+
+    def commit(self, video: int, span: Span, made: Iterable[tuple[Stage, str, Rows]]) -> None:
         """Store a chunk's rows for each (stage, recipe), unless another run already has."""
         with self._store.writing() as db:
             for stage, recipe, rows in made:
                 key = video, stage, recipe
-                db.execute("INSERT OR IGNORE INTO layers VALUES (NULL, ?, ?, ?, ?)", (*key, precision))
+                db.execute("INSERT OR IGNORE INTO layers VALUES (NULL, ?, ?, ?, ?)", (*key, rows.precision))
                 (layer,) = db.execute("SELECT id FROM layers WHERE (video, stage, recipe) = (?, ?, ?)", key).fetchone()
                 if db.execute("SELECT 1 FROM chunks WHERE layer = ? AND start = ?", (layer, span.start)).fetchone():
                     continue
@@ -85,19 +96,16 @@ class Layers:
 
     def recipes(self, video: int, stage: Stage) -> list[str]:
         """Newest first."""
-        query = "SELECT recipe FROM layers WHERE video = ? AND stage = ? ORDER BY id DESC"
-        return [recipe for (recipe,) in self._store.read(query, video, stage)]
+        return [recipe for its_stage, recipe in self.of(video) if its_stage == stage]
 
     def track(self, layer: Layer) -> Track:
         """Kept in memory, since each search reads all of it."""
         with self._lock:
             if layer.id not in self._tracks or self._tracks[layer.id][0] != layer:
-                tracks = []
                 query = "SELECT rows, vectors FROM chunks WHERE layer = ? AND length(rows) ORDER BY start"
-                for rows, vectors in self._store.read(query, layer.id):
-                    table = np.frombuffer(rows, ROW)
-                    tracks.append(Track(table, np.frombuffer(vectors, VECTOR).reshape(len(table), -1)))
-                self._tracks[layer.id] = layer, Track.joined(tracks)
+                chunks = self._store.read(query, layer.id)
+                with self._store.decoding():
+                    self._tracks[layer.id] = layer, Track.joined([Track.unpacked(*chunk) for chunk in chunks])
             return self._tracks[layer.id][1]
 
     def drop_tracks(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vidence.errors import InputError, MediaError, VidenceError
 from vidence.media import Media, scan
 from vidence.memory.layers import Rows, Stage
 from vidence.memory.pictures import PictureSampler
@@ -13,6 +14,7 @@ from vidence.models.listener import Listener
 from vidence.models.text_reader import TextReader
 from vidence.settings import Settings
 from vidence.spans import Span
+from vidence.times import format_span
 
 _GLIMPSE_STEP = 0.25
 _GRAY_SIDE = 160
@@ -47,6 +49,27 @@ class Job:
     span: Span
     stages: tuple[Stage, ...]
 
+    def failure(self, cause: str) -> MediaError:
+        where = format_span(self.span.start, self.span.end)
+        return MediaError(f"cannot index {where} of {self.media.path} ({cause}): run the command again to retry it")
+
+
+Outcome = dict[Stage, Rows] | InputError
+
+
+def outcome_of(job: Job, senses: Senses, raise_if_stopped: Callable[[], None] = lambda: None) -> Outcome:
+    """The chunk's rows, or why its file cannot be indexed. Only what would fail every file is raised."""
+    try:
+        return index_chunk(job, senses, raise_if_stopped)
+    except InputError as error:
+        return error
+    except VidenceError:
+        raise
+    except Exception as error:  # a night's run must outlive one strange file
+        failure = job.failure(f"{type(error).__name__}: {' '.join(str(error).split())[:200]}")
+        failure.__cause__ = error
+        return failure
+
 
 def index_chunk(job: Job, senses: Senses, raise_if_stopped: Callable[[], None] = lambda: None) -> dict[Stage, Rows]:
     made: dict[Stage, Rows] = {}
@@ -63,7 +86,7 @@ def index_chunk(job: Job, senses: Senses, raise_if_stopped: Callable[[], None] =
                 watcher.see(glimpse, gray)
         damage = [hole.within(job.span) for hole in damage]
         if sampler:
-            made["picture"] = Rows(sampler.finish(), unreadable=damage)
+            made["picture"] = Rows(sampler.finish(), unreadable=damage, precision=senses.pictures.precision)
         if text:
             made["screen_text"] = Rows.of_cues(text.finish(), senses.sentences, damage)
     if "speech" in job.stages:

@@ -29,10 +29,15 @@ class Store:
             raise StoreError(f"cannot make {home} ({error.strerror}): point VIDENCE_HOME elsewhere") from None
         with self._explained():
             self._db = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
-            self._db.execute("PRAGMA foreign_keys = ON")
-            self._db.execute("PRAGMA secure_delete = ON")
-            if self._version() < len(MIGRATIONS):
-                self._migrate()
+            self._db.text_factory = self._text
+            try:
+                self._db.execute("PRAGMA secure_delete = ON")
+                if self._version() < len(MIGRATIONS):
+                    self._migrate()
+                self._db.execute("PRAGMA foreign_keys = ON")  # only now, or rebuilding a table would empty others
+            except BaseException:
+                self._db.close()
+                raise
 
     def read(self, query: str, *values: object) -> list[Any]:
         with self._explained():
@@ -50,9 +55,23 @@ class Store:
                 self._db.rollback()
                 raise
 
+    @contextmanager
+    def decoding(self) -> Iterator[None]:
+        """Around code that unpacks stored values: SQLite does not notice damage inside one."""
+        try:
+            yield
+        except ValueError as error:
+            raise StoreError(self._damaged) from error
+
     def close(self) -> None:
         with self._lock:
             self._db.close()
+
+    def _text(self, stored: bytes) -> str:
+        try:
+            return stored.decode()
+        except UnicodeDecodeError:
+            raise StoreError(self._damaged) from None
 
     def _version(self) -> int:
         ((owner, version, tables),) = self.read(
@@ -81,6 +100,10 @@ class Store:
             except sqlite3.Error as error:
                 raise StoreError(self._explain(error)) from error
 
+    @property
+    def _damaged(self) -> str:
+        return f"{self.path} is damaged: move it aside and run `vidence index` to rebuild it"
+
     def _explain(self, error: sqlite3.Error) -> str:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
@@ -88,7 +111,7 @@ class Store:
             case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
                 return f"cannot write {self.path}: make its folder writable, or point VIDENCE_HOME elsewhere"
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                return f"{self.path} is damaged: move it aside and run `vidence index` to rebuild it"
+                return self._damaged
             case sqlite3.SQLITE_BUSY:
                 return f"another program is holding {self.path}: close it and run the command again"
             case sqlite3.SQLITE_CONSTRAINT:

@@ -1,6 +1,7 @@
 """Subtitles as a video's speech: the file that the user named, else one beside the video, else its own."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -34,9 +35,11 @@ class Subtitled:
             path, kept = os.fsencode(file), self._stored(video, file, lambda: read_subtitles(file))
             recipe = kept
         elif kept:
-            recipe = kept
+            recipe = kept = self._with_this_embedder(video, kept)
         elif not video.missing:
             recipe = self._found(video, meter)
+        elif recipe:
+            recipe = self._with_this_embedder(video, recipe)
         if (path, kept, recipe) != noted:
             with self._store.writing() as db:
                 query = "UPDATE videos SET subtitles_path = ?, subtitles_recipe = ?, speech = ? WHERE id = ?"
@@ -46,6 +49,18 @@ class Subtitled:
     def _noted(self, video: Video) -> tuple[bytes | None, str | None, str | None]:
         rows = self._store.read("SELECT subtitles_path, subtitles_recipe, speech FROM videos WHERE id = ?", video.id)
         return tuple(rows[0]) if rows else (None, None, None)
+
+    def _with_this_embedder(self, video: Video, recipe: str) -> str:
+        """The file is out of reach, so another text embedder starts from the stored lines."""
+        wanted = f"subtitles {recipe.split()[1]} {self._embedder.name}"
+        if wanted != recipe and (layer := self._layers.find(video.id, "speech", recipe)):
+            self._keep(video, wanted, self._layers.cues(layer, Span(-math.inf, math.inf)))
+        return wanted
+
+    def _keep(self, video: Video, recipe: str, cues: list[Cue]) -> None:
+        if cues and not self._layers.find(video.id, "speech", recipe):
+            whole = Span(0, video.media.duration)
+            self._layers.commit(video.id, whole, [("speech", recipe, Rows.of_cues(cues, self._embedder))])
 
     def _found(self, video: Video, meter: Meter) -> str | None:
         if beside := find_subtitles(video.path):
@@ -64,10 +79,8 @@ class Subtitled:
     def _stored(self, video: Video, file: Path, read: Callable[[], list[Cue]], recipe: str = "") -> str | None:
         key = video.id, file, stamp_of(file)
         if key not in self._read:
-            whole = Span(0, video.media.duration)
             cues = read()
             recipe = recipe or f"subtitles {hashlib.sha256(repr(cues).encode()).hexdigest()} {self._embedder.name}"
-            if cues and not self._layers.find(video.id, "speech", recipe):
-                self._layers.commit(video.id, whole, [("speech", recipe, Rows.of_cues(cues, self._embedder))])
+            self._keep(video, recipe, cues)
             self._read[key] = recipe if cues else None
         return self._read[key]

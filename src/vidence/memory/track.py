@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +13,6 @@ from vidence.spans import Span
 # the frames up to `until` looked the same, and `cut` marks the first of a shot. A line has a `passage` id.
 ROW = np.dtype([*((name, "<f8") for name in ("start", "end", "time", "until")), ("cut", "?"), ("passage", "<i8")])
 VECTOR = np.dtype("<f2")
-_BLOCK_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,11 @@ class Track:
     @staticmethod
     def empty() -> "Track":
         return Track(np.zeros(0, ROW), np.zeros((0, 0), VECTOR))
+
+    @staticmethod
+    def unpacked(rows: bytes, vectors: bytes) -> "Track":
+        table = np.frombuffer(rows, ROW)
+        return Track(table, np.frombuffer(vectors, VECTOR).reshape(len(table), -1))
 
     @staticmethod
     def joined(tracks: list["Track"]) -> "Track":
@@ -43,7 +48,7 @@ class Track:
 
     def likeness(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's cosine with a unit vector."""
-        scores = np.empty(len(self), np.float32)
-        for at in range(0, len(self), _BLOCK_ROWS):
-            scores[at : at + _BLOCK_ROWS] = self.vectors[at : at + _BLOCK_ROWS].astype(np.float32) @ vector
-        return scores
+        if not len(self):
+            return np.zeros(0, np.float32)
+        # NumPy has no fast product in half precision, and takes ten times as long.
+        return np.asarray(numkong.cdist(vector.astype(VECTOR)[None], self.vectors, metric="dot"), np.float32)[0]
