@@ -1,5 +1,6 @@
 """Cheap recordings to index, the command line as a real process, and what a store holds."""
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -10,6 +11,7 @@ from contextlib import closing
 import numpy as np
 from PIL import Image, ImageDraw
 from support.media import write_video
+from support.mock_server import Say
 
 from vidence.memory.track import ROW
 
@@ -105,3 +107,14 @@ def replies_of(out):
     lines = [json.loads(line) for file in out.glob("replies/*.jsonl") for line in file.read_text().splitlines()]
     kept = [{name: value for name, value in line.items() if name not in ("answer_id", "usage")} for line in lines]
     return sorted(kept, key=lambda line: (line["arm"], line["id"]))
+
+
+def telltale(body):
+    """For `MockServer`: agrees with option A, in words that differ if anything in the request does."""
+    seen = hashlib.sha256(json.dumps(body["messages"]).encode()).hexdigest()[:12]
+    fields = {"answer": "A", "shown": True, "frames": [1], "observed": seen, "support": "full", "moments": [1]}
+    return Say(json.dumps(fields))
+
+
+def served_by(server):
+    return "--model", "openai:mock", "--base-url", server.url
