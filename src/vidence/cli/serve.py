@@ -1,0 +1,61 @@
+import ipaddress
+import os
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from typing import Any
+from urllib.parse import urlencode
+
+import click
+
+from vidence.cli import options
+from vidence.errors import InputError, missing_extra
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, metavar="N", help="8765; 0 takes a free one.")
+@click.option("--host", default="127.0.0.1", metavar="ADDRESS", help="127.0.0.1. Any but loopback needs a token.")
+@click.option("--open/--no-open", "opens", default=None, help="Open the page in a browser (the default at a terminal).")
+@click.option("--strategy", default="auto", metavar="NAME", help="How the page's questions are answered (auto).")
+@options.model_flags
+@options.index_flags
+def command(port: int, host: str, opens: bool | None, strategy: str, **settings: Any) -> None:
+    """Open a page to add videos, search them, ask questions and watch the evidence.
+
+    On an address that other machines can reach, the printed link carries a token. VIDENCE_TOKEN sets your own.
+    """
+    try:
+        import uvicorn
+
+        from vidence.web.app import create_app
+    except ModuleNotFoundError as error:
+        raise missing_extra("web", "vidence serve") from error
+    from vidence import strategies
+
+    strategies.load(strategy)
+    library = options.open_library(**settings)
+    library.list()  # a store that cannot be opened is reported here, once
+    with _listen(host, port) as listener:
+        address, port = ipaddress.ip_address(listener.getsockname()[0]), listener.getsockname()[1]
+        token = os.environ.get("VIDENCE_TOKEN") or (None if address.is_loopback else secrets.token_urlsafe(24))
+        name = f"[{address}]" if address.version == 6 else str(address)
+        link = f"http://{socket.gethostname() if address.is_unspecified else name}:{port}/"
+        link += f"?{urlencode({'token': token})}" if token else ""
+        click.echo(f"The page is at {link}")
+        click.echo("Press Ctrl-C to stop.", err=True)
+        if sys.stdout.isatty() if opens is None else opens:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        app = create_app(library, token, strategy)
+        # A paused player holds its connection open, which would keep Ctrl-C waiting.
+        config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", timeout_graceful_shutdown=1)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0]
+        raise InputError(f"cannot listen on {host}, port {port} ({cause}): try another --port or --host") from None

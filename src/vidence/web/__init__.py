@@ -1,0 +1,1 @@
+"""The page and its JSON routes. `vidence serve` runs them."""

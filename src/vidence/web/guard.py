@@ -1,0 +1,94 @@
+"""Who may make a request, how large it may be, and what a browser may do with the reply."""
+
+import re
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from vidence import limits
+
+_LOOPBACK_HOST = re.compile(r"(localhost|127(\.[0-9]{1,3}){3}|\[::1\])(:[0-9]+)?", re.IGNORECASE)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self' blob:; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",  # or the browser's disk would keep frames of a removed video
+}
+
+
+class Guard:
+    """Without a token, only this machine's own names are answered: a site can point its name at 127.0.0.1."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        reply = None
+        if scope["type"] == "http":
+            request = Request(scope)
+            reply = self._check_host(request) or _check_origin(request) or self._check_token(request)
+            reply = reply or _check_size(request)
+        await (reply or self._app)(scope, receive, send_with_headers)
+
+    def _check_host(self, request: Request) -> Response | None:
+        if self._token or _LOOPBACK_HOST.fullmatch(request.headers.get("host", "")):
+            return None
+        return _refusal(403, "this server answers only as localhost: for other names, start it with --host")
+
+    def _check_token(self, request: Request) -> Response | None:
+        if not (token := self._token):
+            return None
+
+        def is_token(given: str) -> bool:
+            return secrets.compare_digest(given.encode(), token.encode())
+
+        cookie = f"vidence-{request.scope['server'][1]}"  # browsers share cookies between a host's ports
+        if request.scope["path"] == "/" and is_token(request.query_params.get("token", "")):
+            welcome = RedirectResponse("/", 303)  # takes the token out of the address bar
+            welcome.set_cookie(cookie, token, httponly=True, samesite="lax")
+            return welcome
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        if is_token(bearer) or is_token(request.cookies.get(cookie, "")):
+            return None
+        refusal = _refusal(401, "this server needs its token: open the whole link that `vidence serve` printed")
+        refusal.headers["WWW-Authenticate"] = "Bearer"
+        return refusal
+
+
+def _check_origin(request: Request) -> Response | None:
+    """Another site may link to the page, and nothing more."""
+    host, origin = request.headers.get("host"), request.headers.get("origin")
+    is_own = request.headers.get("sec-fetch-site") in (None, "none", "same-origin") or request.scope["path"] == "/"
+    if is_own and origin in (None, f"http://{host}", f"https://{host}"):
+        return None
+    return _refusal(403, "requests from other sites are refused")
+
+
+def _check_size(request: Request) -> Response | None:
+    if "transfer-encoding" in request.headers:
+        return _refusal(411, "the request does not say how long it is: send a Content-Length header")
+    size = int(request.headers.get("content-length", 0))
+    if request.scope["path"] == "/api/videos":
+        if size > limits.UPLOAD_BYTES:
+            gigabytes = limits.UPLOAD_BYTES / 1e9
+            return _refusal(413, f"the file is over {gigabytes:g} GB: add it where it is, with `vidence index`")
+    elif size > limits.BATCH_LINE_BYTES:
+        return _refusal(413, f"the request is over {limits.BATCH_LINE_BYTES:,} bytes: shorten it")
+    return None
+
+
+def _refusal(status: int, detail: str) -> Response:
+    return JSONResponse({"detail": detail}, status)

@@ -1,0 +1,36 @@
+"""Thumbnails and converted clips. Neither is kept on disk, so neither outlives its video's removal."""
+
+import io
+import mimetypes
+import threading
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from vidence.media import Media, frames_at, write_clip
+from vidence.spans import Span
+
+LONGEST_CLIP_SECONDS = 60
+_THUMBNAIL_SIDE = 400
+# A grid asks for all its thumbnails at once, and each decoder holds full-size frames.
+_decoding, _converting = threading.Semaphore(3), threading.Semaphore(2)
+
+
+@lru_cache(maxsize=512)
+def thumbnail(media: Media, time: float) -> bytes:
+    jpeg = io.BytesIO()
+    with _decoding:
+        frames_at(media, [time], _THUMBNAIL_SIDE)[0].image.save(jpeg, "JPEG", quality=82)
+    return jpeg.getvalue()
+
+
+def converted(media: Media, span: Span) -> bytes:
+    with _converting, TemporaryDirectory(prefix="vidence-") as folder:
+        write_clip(media, span, out := Path(folder, "clip.mp4"))
+        return out.read_bytes()
+
+
+def media_type(path: Path) -> str:
+    """Never a type that a browser would run, whatever the file is called."""
+    guessed = mimetypes.types_map.get(path.suffix.lower(), "")
+    return guessed if guessed.startswith(("video/", "audio/")) else "video/mp4"
