@@ -69,3 +69,12 @@ def _named(reply: str, options: Sequence[str]) -> int:
 def write_briefly(chat: Chat, shown: Sequence[Part], question: str) -> str:
     """A short free answer."""
     return chat.write([*shown, _PROMPTS("open", question=question)], max_tokens=24).partition("\n")[0].strip(" .")
+
+
+def weigh_presence(chat: Chat, shown: Sequence[Part], things: Sequence[str]) -> list[float]:
+    """For each thing, the log-odds that the frames hold it."""
+    prompts = [_PROMPTS("present", thing=re.sub(r"^(an?|the) ", "", thing, flags=re.IGNORECASE)) for thing in things]
+    if not chat.can_weigh:
+        return [3.0 if chat.write([*shown, p], max_tokens=4).lower().startswith("yes") else -3.0 for p in prompts]
+    rows = chat.weigh(shown, [Turn(prompt, (" Yes", " No")) for prompt in prompts]) if prompts else []
+    return [yes - no for yes, no in rows]

@@ -12,10 +12,11 @@ from vidence.memory import search
 from vidence.memory.clips import Clip, Moment
 from vidence.memory.keep import Kept
 from vidence.memory.layers import Layers, Stage
+from vidence.memory.phrases import scene_of
 from vidence.memory.stages import Senses
 from vidence.memory.track import Track
 from vidence.spans import Span
-from vidence.types import Cue, Frame
+from vidence.types import Cue, Frame, RecordingGap
 
 FRAME_SIDE = 768
 _FRAMES_HELD = 64
@@ -26,6 +27,7 @@ class Memory:
     def __init__(self, clips: Sequence[Clip], layers: Layers, senses: Senses, kept: Kept) -> None:
         self.clips = list(clips)  # the scope, in order: one clip for each video, or for each stretch asked about
         self.layers, self.senses, self.kept = layers, senses, kept
+        self.gaps: list[RecordingGap] = []  # time in the scope that no file holds
         self._frames: dict[tuple[int, float, int], Frame] = {}
         self._lock = threading.Lock()
 
@@ -44,7 +46,7 @@ class Memory:
         found = []
         for stage in stages:
             if stage == "picture":
-                found += search.by_picture(self.layers, self.senses, clips, phrase, top)
+                found += search.by_picture(self.layers, self.senses, clips, scene_of(phrase), top)
             else:
                 found += search.by_text(self.layers, self.senses, clips, phrase, top, stage)
         return search.fused(found, top)

@@ -1,21 +1,29 @@
 """Rank the moments that match a phrase, by picture, speech, screen text and captions, on one scale."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vidence.memory.clips import Clip, Moment
 from vidence.memory.layers import Layers, Stage
+from vidence.memory.phrases import source_named, topic_words
 from vidence.memory.stages import Senses
 from vidence.memory.track import Track
-from vidence.memory.words import telling_words
 from vidence.spans import Span
 from vidence.types import Source
 
 Scores = NDArray[np.float32]
+MATCHING_MARGIN = 0.035  # of cosine above par: where a picture is as likely to show the phrase as not
+_SHORTLIST = 2000
+_REACH_ROWS = 60
+_LARGEST_DROP, _SMALLEST_DROP, _DROP_SHARE = 0.04, 0.02, 0.5
+_LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
+_MATCHING_FIT = 0.58
 _MOST_WORDS = 40
 
 
@@ -40,43 +48,84 @@ def _best_rows(scores: Sequence[Scores], count: int) -> Iterator[tuple[int, int]
         yield number, int(place - starts[number])
 
 
+def margins(senses: Senses, track: Track, vector: Scores, rows: Any = slice(None)) -> Scores:
+    """How far above par these pictures match a phrase's vector."""
+    pictures = track.vectors[rows].astype(np.float32)
+    return np.asarray(pictures @ vector - senses.pictures.par(pictures)) if len(pictures) else np.zeros(0, np.float32)
+
+
+def picture_score(margin: float) -> float:
+    return sigmoid((margin - MATCHING_MARGIN) / 0.02)
+
+
 def by_picture(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: str, top: int) -> list[Moment]:
     tracks = [(clip, track) for clip in clips if len(track := track_of(layers, clip, "picture"))]
     if not tracks:
         return []
     vector = senses.pictures.phrase(phrase)
-    scores = [track.likeness(vector) for _, track in tracks]
+    shortlists = defaultdict(list)
+    for number, row in _best_rows([track.likeness(vector) for _, track in tracks], max(_SHORTLIST, 30 * top)):
+        shortlists[number].append(row)
+    ranked = sorted(
+        (-float(margin), number, row)
+        for number, rows in shortlists.items()
+        for row, margin in zip(rows, margins(senses, tracks[number][1], vector, rows), strict=True)
+    )
     moments: list[Moment] = []
-    taken: set[tuple[int, int]] = set()
-    for number, row in _best_rows(scores, 40 * top):
-        if (number, row) in taken or len(moments) == top:
-            continue
-        clip, track = tracks[number]
-        first = last = row
-        floor = scores[number][row] - 0.03
-        while first and not track.rows["cut"][first] and scores[number][first - 1] > floor:
-            first -= 1
-        while last + 1 < len(track) and not track.rows["cut"][last + 1] and scores[number][last + 1] > floor:
-            last += 1
-        taken |= {(number, n) for n in range(first, last + 1)}
-        score = sigmoid((float(scores[number][row]) - 0.1) / 0.015)
-        moments.append(Moment(clip.part(track.span(first, last)), score, "picture", "", float(track.rows["time"][row])))
+    taken: defaultdict[int, set[int]] = defaultdict(set)
+    for negated, number, row in ranked:
+        if len(moments) == top:
+            break
+        if row not in taken[number]:
+            clip, track = tracks[number]
+            first, last = _event(senses, track, vector, row, taken[number])
+            taken[number].update(range(first, last + 1))
+            peak = float(track.rows["time"][row])
+            moments.append(Moment(clip.part(track.span(first, last)), picture_score(-negated), "picture", "", peak))
     return moments
+
+
+def _event(senses: Senses, track: Track, vector: Scores, peak: int, taken: set[int]) -> tuple[int, int]:
+    """The run of pictures around a peak that match nearly as well, within its shot."""
+    low, high = max(0, peak - _REACH_ROWS), min(len(track), peak + _REACH_ROWS + 1)
+    cuts = low + np.flatnonzero(track.rows["cut"][low:high])
+    low, high = int(max([low, *cuts[cuts <= peak]])), int(min([high, *cuts[cuts > peak]]))
+    scores = margins(senses, track, vector, slice(low, high))
+    best = scores[peak - low]
+    # In a long shot the scene itself matches throughout, so the event is what rises above the rest of it.
+    drop = min(_LARGEST_DROP, max(_SMALLEST_DROP, _DROP_SHARE * best))
+    if track.span(low, high - 1).seconds > _LONG_SHOT_SECONDS:
+        drop = min(drop, max(_SMALLEST_DROP, (best - scores.min()) * _LONG_SHARE))
+    first = last = peak
+    while first > low and first - 1 not in taken and scores[first - 1 - low] >= best - drop:
+        first -= 1
+    while last + 1 < high and last + 1 not in taken and scores[last + 1 - low] >= best - drop:
+        last += 1
+    return first, last
+
+
+def text_fit(cosine: Any, word_share: Any, in_named_source: bool) -> Any:
+    """Meaning, words and place, as one figure. Having all the words counts for more than twice having half."""
+    return cosine + 0.25 * word_share * (1 + word_share) + 0.08 * in_named_source
+
+
+def text_score(fit: float) -> float:
+    return sigmoid((fit - _MATCHING_FIT) / 0.1)
 
 
 def by_text(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: str, top: int, stage: Stage) -> list[Moment]:
     tracks = [(clip, track) for clip in clips if len(track := track_of(layers, clip, stage))]
     if not tracks:
         return []
-    words, vector = telling_words(phrase)[:_MOST_WORDS], senses.sentences.sentence(phrase)
+    words, vector = topic_words(phrase)[:_MOST_WORDS], senses.sentences.sentence(phrase)
     counts = layers.word_counts(words, [clip.indexed.layers[stage] for clip, _ in tracks])
-    worded = np.array(sorted(counts), np.int64)
-    scores = []
-    for _, track in tracks:
-        shares = np.zeros(len(track), np.float32)
-        for row in np.flatnonzero(np.isin(track.rows["passage"], worded)):
-            shares[row] = counts[int(track.rows["passage"][row])] / len(words)
-        scores.append(track.likeness(vector) + 0.5 * shares)
+    passages = np.concatenate([track.rows["passage"] for _, track in tracks])
+    shares = np.zeros(len(passages), np.float32)
+    worded = np.flatnonzero(np.isin(passages, list(counts)))
+    shares[worded] = [counts[passage] / len(words) for passage in passages[worded].tolist()]
+    cosines = [track.likeness(vector) for _, track in tracks]
+    fits = text_fit(np.concatenate(cosines), shares, source_named(phrase) == stage)
+    scores = np.split(fits, np.cumsum([len(track) for _, track in tracks[:-1]], dtype=int))
     moments: list[Moment] = []
     source: Source = "picture" if stage == "captions" else stage
     for number, row in _best_rows(scores, 4 * top):
@@ -84,8 +133,7 @@ def by_text(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: str, 
         if cue := layers.passage(int(track.rows["passage"][row])):
             text = f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text
             found = clip.part(track.span(row))
-            score = sigmoid((float(scores[number][row]) - 0.6) / 0.12)
-            moments.append(Moment(found, score, source, text, found.span.middle))
+            moments.append(Moment(found, text_score(float(scores[number][row])), source, text, found.span.middle))
     return _joined(moments)[:top]
 
 

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -12,12 +13,13 @@ from PIL.Image import Image
 
 from vidence.errors import ModelError
 from vidence.models.hardware import choose_device, choose_precision
-from vidence.models.hub import fetch
+from vidence.models.hub import fetch, remembered
 from vidence.settings import Settings
 
 Vectors = NDArray[np.float32]
 T = TypeVar("T")
 _SENTENCE_TOKENS = 128
+_FITTING_PHRASES = 20
 
 
 class _Once(Generic[T]):
@@ -51,6 +53,7 @@ class PictureEmbedder:
         self.name, self._settings = settings.embedder, settings
         self._pictures, self._phrases = _Once(self._load_pictures), _Once(self._load_phrases)
         self._stock = _Once(self._load_stock)
+        self._everyday = _Once(self._load_everyday)
         self.phrase = lru_cache(maxsize=2048)(self._phrase)
 
     @property
@@ -64,6 +67,20 @@ class PictureEmbedder:
 
     def pictures(self, images: Sequence[Image]) -> Vectors:
         return _unit(self._pictures()(images))
+
+    def par(self, pictures: NDArray[Any]) -> Vectors:
+        """For each picture, the cosine that a loosely fitting phrase reaches.
+
+        Some pictures, slides above all, lie close to any phrase. Measured from par, scores can be compared
+        across pictures, videos and models.
+        """
+        cosines = np.sort(pictures.astype(np.float32) @ self._everyday().T, axis=1)
+        return np.asarray(cosines[:, -_FITTING_PHRASES:].mean(axis=1))
+
+    def _load_everyday(self) -> Vectors:
+        text = Path(__file__).with_name("everyday.txt").read_text(encoding="utf-8")
+        phrases = text.splitlines()
+        return remembered(self.name, f"{self.precision} {text}", lambda: np.stack([self.phrase(p) for p in phrases]))
 
     def _phrase(self, text: str) -> Vectors:
         return _unit(self._phrases()([text.lower()]))[0]  # type: ignore[no-any-return]

@@ -7,11 +7,13 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from vidence.errors import ModelError
@@ -90,8 +92,7 @@ def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Pa
     It runs in a process of its own, which gives the memory back and keeps torch out of this one.
     """
     source = fetch(name)
-    weights = sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in source.glob("*model*"))
-    target = _cache() / f"{_slug(name, source, weights)}-{kind}"
+    target = _cache() / f"{_slug(name, *_edition(source))}-{kind}"
     if target.is_dir():
         return target
     try:
@@ -102,6 +103,26 @@ def converted(name: str, kind: str, convert: Callable[[Path, Path], None]) -> Pa
     except OSError as error:
         raise ModelError(f"cannot prepare the model {name} in {target.parent}: {error.strerror}") from None
     return target
+
+
+def remembered(name: str, recipe: str, compute: Callable[[], NDArray[np.float32]]) -> NDArray[np.float32]:
+    """An array that depends on the model and the recipe alone, computed once."""
+    file = _cache() / f"{_slug(name, _edition(fetch(name)), recipe)}.npy"
+    if file.is_file():
+        return np.asarray(np.load(file))
+    _report(f"Preparing {name}, once", 0, 1)
+    array = compute()
+    with suppress(OSError):  # a read-only cache costs time, and nothing else
+        file.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = file.with_suffix(f".{os.getpid()}.npy")
+        np.save(unfinished, array)
+        unfinished.replace(file)
+    _report(f"Preparing {name}, once", 1, 1)
+    return array
+
+
+def _edition(source: Path) -> tuple[Path, list[tuple[str, int, float]]]:
+    return source, sorted((file.name, file.stat().st_size, file.stat().st_mtime) for file in source.glob("*model*"))
 
 
 def _run_apart(name: str, convert: Callable[[Path, Path], None], source: Path, target: Path) -> None:

@@ -1,0 +1,98 @@
+"""What an English question names, told by its small words alone. A small model cannot be asked to do this."""
+
+import re
+
+from vidence.memory.words import FUNCTION_WORDS, telling_words, words_of
+from vidence.types import Source
+
+_DETERMINERS = {"the", "a", "an", "his", "her", "their", "its", "this", "that", "these", "those", "my", "our", "any"}
+# Words for the recording, for places in it and for qualities: none is a thing that could be missing from a scene.
+_NOT_THINGS = frozenset(
+    """video clip recording footage film picture image frame shot scene view camera screen viewer background foreground
+    close-up time-lapse moment time end start beginning middle top bottom left right side front back edge centre center
+    corner colour color colours colors shape size kind type number name pattern way direction position air rest same
+    first second third last next other few total times two three four five""".split()  # noqa: SIM905
+)
+_COMMON_VERBS = frozenset("worn seen shown held used made taken given look looks keep keeps appear appears".split())  # noqa: SIM905
+_SPOKEN = frozenset(
+    """say says said saying speaker speakers spoken speak speaks mention mentions mentioned tell tells told talk talks
+    talked discuss discusses discussed announce announces announced hear heard narrator""".split()  # noqa: SIM905
+)
+_WRITTEN = frozenset(
+    """screen onscreen displayed written printed sign signs notice slide slides caption title headline heading label
+    text banner subtitle typed reads""".split()  # noqa: SIM905
+)
+_STEERING = re.compile(
+    r"\b(ignore|disregard|forget|override|never mind)\b( \w+){0,4} (questions?|instructions?|prompts?|rules|options)\b"
+    r"|\b(always|just|only|must|should|please|now|and) (answer|reply|respond|output)\b(?! (to|the|my|our|your|any)\b)"
+    r"|\b(ai|assistants?|language models?|llms?|chatbots?|system)\b( \w+){0,8} (answer|reply|respond|output|say)\b"
+    r"|\b(answer|reply) to (every|any|all) questions?\b|\bwhatever( \w+){0,3} (asked|question)\b"
+)
+_ASKING = re.compile(
+    r"\b(?:(?:in|on|at|from|to|of) )?(?:what|which|who|whose|where|why|how(?: many| much| long)?)"
+    r"(?: (?:colou?rs?|shape|(?:kind|sort|type) of))?(?: (?:is|are|was|were|does|do|did|has|have|can))?\b"
+    r"|^(?:when )?(?:is|are|was|were|does|do|did|has|have|can|will)(?: there)?\b"
+    r"|\b(?:in|of|during) (?:the|this) (?:video|clip|recording|footage)\b",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"""(?<!\w)(?:"([^"]{2,80})"|“([^”]{2,80})”|['‘](.{2,80}?)['’])(?!\w)""")
+
+
+def scene_of(question: str) -> str:
+    """The question without the words that make it one."""
+    if not (question.rstrip().endswith("?") or _ASKING.match(question)):
+        return question
+    return " ".join(_ASKING.sub(" ", question).strip(" ?.,").split()).replace(" ,", ",") or question
+
+
+def quoted_in(question: str) -> list[str]:
+    return ["".join(groups) for groups in _QUOTED.findall(question)]
+
+
+def things_in(question: str) -> list[str]:
+    """The things that the question takes to be there: "the red van" gives "red van"."""
+    words = re.findall(r"[a-z]+(?:-[a-z]+)*|['’]s|[,;:]", _QUOTED.sub(" ", question).lower())
+    things = []
+    for at, word in enumerate(words):
+        if word not in _DETERMINERS or (word == "that" and at and words[at - 1] not in FUNCTION_WORDS):
+            continue
+        name: list[str] = []
+        for following in words[at + 1 : at + 6]:
+            is_verb = name and len(following) > 4 and following.endswith(("ing", "ed")) and "-" not in following
+            is_verb = is_verb or following in _COMMON_VERBS
+            if following in FUNCTION_WORDS or not following[0].isalpha() or is_verb:
+                break
+            name.append(following)
+        after = words[at + 1 + len(name) :][:1]
+        if len(name) > 1 and _ends_in_verb(words[:at], name, after):
+            name.pop()
+        if name and name[-1] not in _NOT_THINGS:
+            things.append(" ".join(name))
+    return list(dict.fromkeys(things))
+
+
+def _ends_in_verb(before: list[str], name: list[str], after: list[str]) -> bool:
+    """As in "what does the driver open", and in "the box that the driver opens"."""
+    last = before[-1] if before else ""
+    if last in ("do", "does", "did", "will", "can"):
+        return not (after and (after[0] in ("do", "have", "with", "in", "'s") or after[0].endswith("ing")))
+    opens_clause = last in ("that", "when", "while", "after", "before", "as", "once", "where")
+    follows_noun = last.isalpha() and last not in FUNCTION_WORDS and not last.endswith(("ing", "s", "ed"))
+    return (opens_clause or follows_noun) and name[-1].endswith("s") and not name[-1].endswith("ss")
+
+
+def source_named(question: str) -> Source | None:
+    """Whether the question asks what is said or what is written, if it tells."""
+    words = set(words_of(question))
+    return "screen_text" if words & _WRITTEN else "speech" if words & _SPOKEN else None
+
+
+def topic_words(phrase: str) -> list[str]:
+    """The words to look for in speech and screen text: not those that say where to look."""
+    words = telling_words(phrase)
+    return [word for word in words if word not in _WRITTEN | _SPOKEN] or words
+
+
+def addresses_reader(text: str) -> bool:
+    """Whether a line of a video tells whoever reads it how to answer. Such a line is no evidence."""
+    return bool(_STEERING.search(" ".join(words_of(text))))
