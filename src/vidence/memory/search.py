@@ -24,6 +24,7 @@ _REACH_ROWS = 60
 _LARGEST_DROP, _SMALLEST_DROP, _DROP_SHARE = 0.04, 0.02, 0.5
 _LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
 _MATCHING_FIT = 0.58
+_BACKING = 0.5
 _MOST_WORDS = 40
 
 
@@ -110,7 +111,7 @@ def text_fit(cosine: Any, word_share: Any, in_named_source: bool) -> Any:
 
 
 def text_score(fit: float) -> float:
-    return sigmoid((fit - _MATCHING_FIT) / 0.1)
+    return sigmoid((fit - _MATCHING_FIT) / 0.14)
 
 
 def by_text(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: str, top: int, stage: Stage) -> list[Moment]:
@@ -150,11 +151,27 @@ def _joined(moments: list[Moment]) -> list[Moment]:
 
 
 def fused(moments: Sequence[Moment], top: int) -> list[Moment]:
-    """Best first, each stretch once."""
+    """Best first, each stretch once. A moment gains from what matches inside it in another way."""
+    by_video = defaultdict(list)
+    for moment in moments:
+        by_video[moment.clip.indexed].append(moment)
+    backed = []
+    for moment in moments:
+        others = (other for other in by_video[moment.clip.indexed] if other.source != moment.source)
+        backing = max(
+            (o.score * o.clip.overlap(moment.clip) / max(o.clip.span.seconds, 0.01) for o in others), default=0
+        )
+        backed.append(replace(moment, score=moment.score + _BACKING * backing * (1 - moment.score)))
+    # Words are the more exact account of a stretch, so of two that coincide, they stand for both.
     kept: list[Moment] = []
-    for moment in sorted(moments, key=lambda moment: -moment.score):
-        if not any(
-            moment.clip.overlap(k.clip) > 0.5 * max(moment.clip.span.seconds, k.clip.span.seconds) for k in kept
-        ):
+    for moment in sorted(backed, key=lambda moment: -moment.score):
+        twin = next((n for n, other in enumerate(kept) if _coincide(moment.clip, other.clip)), None)
+        if twin is None:
             kept.append(moment)
+        elif moment.text and not kept[twin].text and moment.score >= 0.75 * kept[twin].score:
+            kept[twin] = replace(moment, score=kept[twin].score)
     return kept[:top]
+
+
+def _coincide(one: Clip, other: Clip) -> bool:
+    return one.overlap(other) > 0.5 * max(one.span.seconds, other.span.seconds)

@@ -39,7 +39,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _WHOLE = _pattern(
     r"\b(summar[iy]\w*|overview|recap|main (topic|theme|subject|idea|point)s?)\b"
-    r"|^(what(['’]s| is| was)|tell me what) (this|it|the (video|clip|recording|film|talk|lecture|meeting))( \w+){0,2} about\b"
+    r"|^(what(['’]s| is| was)|tell me what) "
+    r"(this|it|the (video|clip|recording|film|talk|lecture|meeting))( \w+){0,2} about\b"
     r"|^(what happens|what is (shown|going on|happening)) in (this|the) (video|clip|recording|footage)\W*$"
     r"|^describe (this|the) (video|clip|recording|footage)"
 )
@@ -65,7 +66,8 @@ _ONE_THEN_OTHER = _pattern(
 )
 _NEIGHBOUR = _pattern(r"\b(before|after)\b")
 _CLOCK = _pattern(
-    r"\b(?:at|around|near|about) (\d{1,3}(?::\d\d){1,2}(?!\s*[ap]\.?m)|\d+(?:\.\d+)? ?(?:s|sec|seconds?|min|minutes?)\b)"
+    r"\b(?:at|around|near|about) (\d{1,3}(?::\d\d){1,2}(?!\s*[ap]\.?m)"
+    r"|\d+(?:\.\d+)? ?(?:s|sec|seconds?|min|minutes?)\b)"
 )
 _STEPS = _pattern(r"\s*(?:,? (?:and )?then |,? followed by |→|->|;|,)\s*")
 
