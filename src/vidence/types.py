@@ -206,6 +206,6 @@ class Answer:
     choices: list[str] = field(default_factory=list)
     strategy: str = "auto"
     settings: dict[str, Any] = field(default_factory=dict)  # the models and the strategy's settings
-    sources: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each cited video, by path
+    sources: dict[str, str] = field(default_factory=dict)  # the SHA-256 of each video asked about, by path
     asked_at: str = ""
     trace: list[Step] = field(default_factory=list, repr=False)

@@ -33,18 +33,14 @@ def command(
     estimate: bool,
     **settings: Any,
 ) -> int:
-    """Answer a question about videos, sound files or folders. With no PATH, ask the whole library."""
+    """Answer a question about videos, sound files, folders or URLs. With no PATH, ask the whole library."""
     if not (words or batch):
         raise click.UsageError("Give a question, or --batch FILE.")
     from vidence import strategies
     from vidence.cli.batch import AskLine, run_batch
     from vidence.library.records import answer_record
 
-    library, paths, chosen = (
-        options.open_library(**settings),
-        words if batch else words[1:],
-        options.assigned(assignments),
-    )
+    library, chosen = options.open_library(**settings), options.assigned(assignments)
     strategies.options_for(strategy, chosen)
 
     def reply(identifier: Any, line: AskLine) -> None:
@@ -52,8 +48,8 @@ def command(
             "choices": line.choices or choices,
             "strategy": strategy,
             "options": chosen,
-            "start": start if line.start in (None, "") else line.start,
-            "end": end if line.end in (None, "") else line.end,
+            "on_step": watcher,
+            **line.stretch(start, end),
         }
         label = {"id": identifier} if batch else {}
         if batch and not as_json:
@@ -62,10 +58,11 @@ def command(
             expected = library.estimate(line.question, paths, **request)
             emit(label | asdict(expected)) if as_json else show_estimate(expected)
         else:
-            answer = library.ask(line.question, paths, **request, on_step=watcher)
-            emit(label | answer_record(answer)) if as_json else show_answer(answer)
+            answer = library.ask(line.question, paths, **request)
+            emit(label | answer_record(answer)) if as_json else show_answer(answer, paths)
 
     with Watcher(trace) as watcher:
+        paths = options.fetched(library, words if batch else words[1:], watcher)
         if batch:
             return run_batch(batch, AskLine, reply, as_json) or watcher.status
         reply(None, AskLine.model_construct(question=words[0]))

@@ -21,6 +21,13 @@ class Line(BaseModel):
     start: StrictFloat | str | None = Field(default=None, alias="from", union_mode="left_to_right")
     end: StrictFloat | str | None = Field(default=None, alias="to", union_mode="left_to_right")
 
+    def stretch(self, start: str | None, end: str | None) -> dict[str, Any]:
+        """The line's own times, and otherwise these."""
+        return {
+            "start": start if self.start in (None, "") else self.start,
+            "end": end if self.end in (None, "") else self.end,
+        }
+
 
 class AskLine(Line):
     question: str

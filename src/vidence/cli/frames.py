@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from vidence.cli import options
-from vidence.cli.terminal import emit, plain
+from vidence.cli.terminal import Watcher, emit, plain
 from vidence.errors import InputError
 from vidence.times import parse_time
 
@@ -18,6 +18,9 @@ def command(path: str, times: tuple[str, ...], out: Path, as_json: bool) -> None
     from vidence.media import iter_frames, probe
 
     asked = [parse_time(time) for time in times]
+    if "://" in path:
+        with Watcher() as watcher:
+            (path,) = options.fetched(options.open_library(), [path], watcher)
     rising, saved = sorted(set(asked)), {}
     for time, frame in zip(rising, iter_frames(probe(Path(path).expanduser()), rising), strict=True):
         saved[time] = frame.time, out / f"{frame.time:.3f}.png"

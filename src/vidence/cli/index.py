@@ -11,6 +11,7 @@ from vidence.cli.terminal import Watcher, emit
 @click.command("index")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--subtitles", metavar="FILE", help="Use these subtitles as the speech, now and later.")
+@click.option("--recorded-at", metavar="WHEN", help="When the video began, such as 2024-05-01T14:02:00+02:00.")
 @click.option("--captions", is_flag=True, help="Also caption the whole video, as the papers do. It can take hours.")
 @click.option("--ray", metavar="ADDRESS", help="Spread the work over a Ray cluster; `local` starts one.")
 @options.estimate_flag
@@ -20,19 +21,23 @@ from vidence.cli.terminal import Watcher, emit
 def command(
     paths: tuple[str, ...],
     subtitles: str | None,
+    recorded_at: str | None,
     captions: bool,
     ray: str | None,
     estimate: bool,
     as_json: bool,
     **settings: Any,
 ) -> int:
-    """Index videos, sound files or folders. It can be interrupted, and carries on where it stopped."""
+    """Index videos, sound files, folders or URLs. It can be interrupted, and carries on where it stopped."""
     library = options.open_library(**settings)
-    if estimate:
-        (emit if as_json else show_estimate)(library.estimate_index(paths, captions=captions))
-        return 0
     with Watcher() as watcher:
-        videos = library.index(paths, subtitles=subtitles, captions=captions, ray=ray, on_step=watcher)
+        files = options.fetched(library, paths, watcher)
+        if estimate:
+            (emit if as_json else show_estimate)(library.estimate_index(files, captions=captions, on_step=watcher))
+            return watcher.status
+        videos = library.index(
+            files, subtitles=subtitles, recorded_at=recorded_at, captions=captions, ray=ray, on_step=watcher
+        )
     for video in videos:
         if as_json:
             emit(video)

@@ -1,12 +1,15 @@
 """Flags that several commands share. Those named after a setting are passed on to the library as they are."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from vidence.errors import InputError
+
 if TYPE_CHECKING:
     from vidence.library import Library
+    from vidence.meter import OnStep
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,7 +29,7 @@ estimate_flag = click.option("--estimate", is_flag=True, help="Print the calls, 
 set_flag = click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="A setting of the strategy.")
 
 stretch_flags = _together(
-    click.option("--from", "start", metavar="TIME", help="Start here: 83, 1:23, 01:02:03.5 or 1h2m."),
+    click.option("--from", "start", metavar="TIME", help="Start here: 83, 1:23, 1h2m, or a time of day as @14:02."),
     click.option("--to", "end", metavar="TIME", help="End here."),
 )
 index_flags = _together(
@@ -64,6 +67,22 @@ def open_library(**settings: Any) -> "Library":
     from vidence.library import Library
 
     return Library(**settings)
+
+
+def fetched(library: "Library", paths: Sequence[str], on_step: "OnStep | None" = None) -> list[str]:
+    """The paths, with each URL replaced by its download. One that cannot be fetched fails alone."""
+    from vidence.library.core import report
+    from vidence.library.fetching import is_url
+    from vidence.meter import Meter
+
+    files, errors = [], []
+    for path in paths:
+        try:
+            files.append(str(library.fetch(path, on_step=on_step)) if is_url(path) else path)
+        except InputError as error:
+            errors.append(error)
+    report(errors, Meter(on_step=on_step), fatal=not files)
+    return files
 
 
 def assigned(assignments: Iterable[str]) -> dict[str, str]:

@@ -16,7 +16,8 @@ from vidence.times import format_time
 def command(path: str, as_json: bool, trace: bool, **settings: Any) -> None:
     """List a video's chapters. The index sets their times, and the captioner writes their titles."""
     with Watcher(trace) as watcher:
-        chapters = options.open_library(**settings).outline(path, on_step=watcher)
+        library = options.open_library(**settings)
+        chapters = library.outline(options.fetched(library, [path], watcher)[0], on_step=watcher)
     width = max(len(format_time(chapter.start)) for chapter in chapters)
     for chapter in chapters:
         if as_json:

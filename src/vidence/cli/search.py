@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from vidence.cli import options
-from vidence.cli.render import count, coverage_line, several_files, show_moments
+from vidence.cli.render import count, coverage_line, names_files, show_gaps, show_moments
 from vidence.cli.terminal import Watcher, emit, plain
 
 
@@ -34,24 +34,22 @@ def command(
         raise click.UsageError("Give a phrase, or --batch FILE.")
     from vidence.cli.batch import SearchLine, run_batch
 
-    library, paths = options.open_library(**settings), words if batch else words[1:]
+    library = options.open_library(**settings)
 
     def reply(identifier: Any, line: SearchLine) -> None:
-        since, until = (
-            start if line.start in (None, "") else line.start,
-            end if line.end in (None, "") else line.end,
-        )
-        result = library.search(line.query, paths, top=top, every=every, start=since, end=until, on_step=watcher)
+        result = library.search(line.query, paths, top=top, every=every, **line.stretch(start, end), on_step=watcher)
         if as_json:
             emit(({"id": identifier} if batch else {}) | asdict(result))
             return
         if batch:
             click.secho(f"\n[{plain(identifier)}] {plain(line.query)}", fg="cyan")
-        show_moments(result.hits, not paths or several_files(result.coverage), indent="")
+        show_moments(result.hits, names_files(paths, result.coverage), indent="")
         if every or not result.hits:
             click.secho(f"{count(len(result.hits), 'occurrence')} · {coverage_line(result.coverage)}", dim=True)
+        show_gaps(result.coverage)
 
     with Watcher(trace) as watcher:
+        paths = options.fetched(library, words if batch else words[1:], watcher)
         if batch:
             return run_batch(batch, SearchLine, reply, as_json) or watcher.status
         reply(None, SearchLine.model_construct(query=words[0]))

@@ -17,7 +17,8 @@ def command(path: str, form: str, start: str | None, end: str | None, as_json: b
     from vidence.media import format_cues
 
     with Watcher() as watcher:
-        cues = options.open_library(**settings).transcript(path, start=start, end=end, on_step=watcher)
+        library = options.open_library(**settings)
+        cues = library.transcript(options.fetched(library, [path], watcher)[0], start=start, end=end, on_step=watcher)
     if as_json:
         for cue in cues:
             emit(cue)

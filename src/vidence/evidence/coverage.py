@@ -10,7 +10,7 @@ from vidence.types import Coverage
 
 def coverage_of(memory: Memory, searched: Sequence[Clip] | None = None, seen: Sequence[Clip] | None = None) -> Coverage:
     """`seen` stands in for the index's samples where a strategy did not use them."""
-    coverage, unseen = Coverage(), [0.0]
+    coverage, unseen = Coverage(gaps=list(memory.gaps)), [0.0]
     for clip in memory.clips:
         lost = [clip.part(hole) for hole in clip.indexed.unreadable if hole.overlap(clip.span)]
         holes = [hole.span for hole in lost] + (clip.indexed.unread if seen is None else [])

@@ -1,20 +1,27 @@
 """`Library`: every video that has been indexed under one home folder, and what can be asked of them."""
 
 import builtins
+import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
 from typing import Any, Self
 
 from vidence import strategies
+from vidence.daytime import parse_recorded_at
 from vidence.errors import InputError
 from vidence.evidence.coverage import coverage_of
+from vidence.evidence.export import moments_of, write_bundle
 from vidence.evidence.occurrences import occurrences
-from vidence.library import captioning
+from vidence.library import captioning, fetching, placing
 from vidence.library.asking import answer_question
-from vidence.library.core import Core, Paths, Scope, StrPath, Time, path_list, report
+from vidence.library.core import Core, report
+from vidence.library.moved import source_of
+from vidence.library.scope import Paths, Scope, StrPath, Time
 from vidence.media import frames_at, probe
-from vidence.memory.catalog import absolute
+from vidence.memory.catalog import absolute, stamp_of
 from vidence.memory.clips import Clip
 from vidence.memory.cluster import ray_workers
 from vidence.memory.layers import Stage
@@ -55,6 +62,7 @@ class Library:
         paths: Paths,
         *,
         subtitles: StrPath | None = None,
+        recorded_at: str | datetime | None = None,
         captions: bool = False,
         ray: str | None = None,
         on_step: OnStep | None = None,
@@ -62,11 +70,12 @@ class Library:
     ) -> builtins.list[VideoInfo]:
         """Build what is missing. A bad file among several comes back incomplete, with its error as a warning.
 
+        `subtitles` and `recorded_at`, the time of day at which it began, are for one video and are remembered.
         `captions` also captions every stretch ahead of any question. `ray` is a cluster's address, or "local".
         """
-        core = self._core
+        core, began = self._core, None if recorded_at is None else parse_recorded_at(recorded_at)
         with self._metering(on_step, stop) as meter:
-            opened, failed = core.open(paths, meter, absolute(subtitles) if subtitles else None)
+            opened, failed = core.open(paths, meter, None if subtitles is None else absolute(subtitles), began)
             plan = core.plan([Clip(indexed, indexed.whole) for indexed in opened])
             broken = core.indexer.build(plan, meter, ray_workers(ray, core.settings, meter) if ray else None)
             failed |= {indexed.video.path: error for indexed, error in broken.items()}
@@ -74,12 +83,13 @@ class Library:
             report(failed.values(), meter, fatal=not whole)
             if captions:
                 captioning.caption_ahead(core, whole, core.meter(on_step, stop))
-        infos = [clip.indexed.info() for clip in whole]
+        key = placing.order_of([clip.video for clip in whole])
+        infos = [clip.indexed.info() for clip in sorted(whole, key=lambda clip: key(clip.video))]
         return infos + [VideoInfo(str(path), 0.0, False, [str(error)]) for path, error in failed.items()]
 
-    def estimate_index(self, paths: Paths, *, captions: bool = False) -> Estimate:
+    def estimate_index(self, paths: Paths, *, captions: bool = False, on_step: OnStep | None = None) -> Estimate:
         """What `index` would ask of a chat model. Nothing is indexed."""
-        clips = self._core.clips(Scope(paths), Meter())
+        clips = self._core.clips(Scope(paths), Meter(on_step=on_step))
         return (
             captioning.estimate_ahead(self._core, clips)
             if captions
@@ -89,7 +99,7 @@ class Library:
     def outline(self, path: StrPath, *, on_step: OnStep | None = None, stop: Stop = None) -> builtins.list[Chapter]:
         """A video's chapters."""
         with self._metering(on_step, stop) as meter:
-            memory = self._one(Scope(path), meter)
+            memory = self._one(Scope([path]), meter)
             return captioning.outline_of(self._core, memory, self._core.meter(on_step, stop))
 
     def ask(
@@ -126,10 +136,11 @@ class Library:
         options: Mapping[str, Any] | None = None,
         start: Time = None,
         end: Time = None,
+        on_step: OnStep | None = None,
     ) -> Estimate:
         """The most that `ask` should take. Nothing is indexed and no model is called."""
         asked, chosen = _question(question, choices), strategies.options_for(strategy, options or {})
-        memory = self._core.memory(Scope(paths, start, end), Meter(), stages=())
+        memory = self._core.memory(Scope(paths, start, end), Meter(on_step=on_step), stages=())
         estimate: Estimate = strategies.load(strategy).estimate(
             Inquiry(asked, memory, self._core.chats, Meter()), chosen
         )
@@ -157,18 +168,18 @@ class Library:
             checker = (
                 self._core.chats.chat("checker", meter, memory.kept) if every and self._core.settings.check else None
             )
-            moments = occurrences(phrase, memory, checker) if every else memory.search(phrase, top)
-        return SearchResult(
-            [moment.hit for moment in moments], coverage_of(memory), preparing.warnings + meter.warnings
-        )
+            moments = occurrences(phrase, memory, checker).moments if every else memory.search(phrase, top)
+        hits = [moment.hit for moment in moments]
+        placing.add_daytimes(hits, (clip.video for clip in memory.clips))
+        return SearchResult(hits, coverage_of(memory), preparing.warnings + meter.warnings)
 
     def transcript(
-        self, path: StrPath, *, start: Time = None, end: Time = None, on_step: OnStep | None = None
+        self, path: StrPath, *, start: Time = None, end: Time = None, on_step: OnStep | None = None, stop: Stop = None
     ) -> builtins.list[Cue]:
         """The subtitles if there are any, and otherwise what Whisper hears."""
-        with self._metering(on_step) as meter:
-            memory = self._one(Scope(path, start, end), meter, ["speech"])
-        return memory.cues(memory.clips[0])
+        with self._metering(on_step, stop) as meter:
+            memory = self._one(Scope([path], start, end), meter, ["speech"])
+        return [cue for clip in memory.clips for cue in memory.cues(clip)]
 
     def frames(
         self, path: StrPath, times: Iterable[str | float], *, max_side: int | None = None
@@ -178,17 +189,32 @@ class Library:
         return frames_at(probe(absolute(path)), seconds, max_side)
 
     def list(self) -> builtins.list[VideoInfo]:
-        return [self._core.indexer.peek(video).info() for video in self._core.catalog.videos()]
+        """The library's files, in the order that they were recorded and then by path."""
+        videos, infos = self._core.videos(Meter()), []
+        for video in sorted(videos, key=placing.order_of(videos)):
+            infos.append(info := self._core.indexer.peek(video).info())
+            if stamp_of(video.path) not in (None, video.stamp):
+                info.complete = False
+                info.warnings.append("the file has changed: it is read again when next asked about")
+        return infos
+
+    def fetch(self, url: str, *, on_step: OnStep | None = None, stop: Stop = None) -> Path:
+        """Download a video into the library's folder, once, with yt-dlp. No other method fetches a URL."""
+        return fetching.fetch(url, self._core.settings.home, Meter(on_step=on_step, stop=stop))
 
     def remove(self, paths: Paths) -> builtins.list[str]:
-        """Forget videos and all that was derived from them, saved answers too. The files are not touched."""
-        held = {path: self._core.catalog.held_at(path) for path in path_list(paths)}
+        """Forget videos and all that was derived from them, saved answers too. Only fetched files are deleted."""
+        home, given = self._core.settings.home, [paths] if isinstance(paths, str | os.PathLike) else paths or []
+        places = {p: fetching.folder_for(str(p), home) if fetching.is_url(p) else absolute(p) for p in given}
+        held = {path: self._core.catalog.held_at(place) for path, place in places.items()}
         for path, videos in held.items():
             if not videos:
                 raise InputError(f"{path} is not in the library: `vidence list` shows what is")
         found = [video for videos in held.values() for video in videos]
         self._core.catalog.forget(number for number, _, _ in found)
         self._core.layers.drop_tracks()
+        for _, _, file in found:
+            fetching.discard(file, home)
         return sorted({str(path) for _, _, path in found})
 
     def show(self, answer_id: str) -> Answer:
@@ -198,6 +224,16 @@ class Library:
     def answers(self, count: int = 50) -> builtins.list[Answer]:
         """The latest saved answers, newest first."""
         return self._core.answers.latest(count)
+
+    def export(self, answer_id: str, out: StrPath, *, on_step: OnStep | None = None, stop: Stop = None) -> Path:
+        """Write a saved answer as a zip: a report that opens offline, the cited clips and frames, and checksums."""
+        answer, target, meter = self.show(answer_id), absolute(out), Meter(on_step=on_step, stop=stop)
+        if target.suffix.lower() != ".zip":  # a slip of the shell's completion must not overwrite a video
+            raise InputError(f"{target} does not end in .zip: give the name of the zip file to write")
+        names = dict.fromkeys(moment.video for moment in moments_of(answer))
+        media = {name: source_of(self._core.catalog, name, answer.sources[name], meter) for name in names}
+        write_bundle(answer, media, target, meter)
+        return target
 
     def close(self) -> None:
         if "store" in vars(self._core):
@@ -222,7 +258,7 @@ class Library:
             yield meter
 
     def _one(self, scope: Scope, meter: Meter, stages: Sequence[Stage] | None = None) -> Memory:
-        if (path := path_list(scope.paths)[0]).is_dir():
+        if os.path.isdir(path := scope.paths[0]):  # noqa: PTH112  (never raises)
             raise InputError(f"{path} is a folder: name one video or sound file")
         return self._core.memory(scope, meter, stages)
 

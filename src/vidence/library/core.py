@@ -3,12 +3,13 @@
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from vidence.errors import InputError
-from vidence.memory.catalog import Catalog, absolute
+from vidence.errors import InputError, MediaError
+from vidence.library.moved import follow_renames
+from vidence.library.scope import Paths, Scope, path_list
+from vidence.memory.catalog import Catalog, Video
 from vidence.memory.clips import Clip
 from vidence.memory.indexer import Indexed, Indexer, Workers
 from vidence.memory.keep import Answers, Kept
@@ -20,28 +21,10 @@ from vidence.meter import Limits, Meter, OnStep
 from vidence.models.backend import Backend
 from vidence.models.chat import ChatModels
 from vidence.settings import Settings
-from vidence.spans import Span, merge
-from vidence.times import format_time, parse_time
-
-StrPath = str | os.PathLike[str]
-Paths = StrPath | Iterable[StrPath] | None
-Time = str | float | None
+from vidence.spans import Span
+from vidence.types import RecordingGap
 
 _BACKEND_SETTINGS = {"base_url", "device", "precision", "threads", "timeout", "concurrency", "context_tokens"}
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What a request covers, as the user gave it. With no paths, that is the whole library."""
-
-    paths: Paths = None
-    start: Time = None
-    end: Time = None
-    within: Sequence[Span] | None = None
-
-
-def path_list(paths: Paths) -> list[Path]:
-    return [absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or [])]
 
 
 class Core:
@@ -79,48 +62,52 @@ class Core:
         given = self.settings
         return Meter(Limits(given.max_calls, given.max_frames, given.max_cost, given.max_seconds), on_step, stop)
 
+    def videos(self, meter: Meter) -> list[Video]:
+        """The whole library."""
+        videos = self.catalog.videos()
+        return self.catalog.videos() if follow_renames(self.catalog, videos, meter) else videos
+
     def open(
-        self, paths: Paths, meter: Meter, subtitles: Path | None = None
+        self, paths: Paths, meter: Meter, subtitles: Path | None = None, recorded_at: str | None = None
     ) -> tuple[list[Indexed], dict[Path, InputError]]:
         """The videos that the paths name, and the files among them that cannot be used."""
         named = path_list(paths)
-        files = self.catalog.expand(named) if named else [video.path for video in self.catalog.videos()]
-        if not files:
-            raise InputError("the library is empty: name a video, a sound file or a folder")
-        if subtitles and len(files) > 1:
-            raise InputError("a subtitle file belongs to one video: name just that video")
-        opened, failed = [], {}
-        for file in files:
+        files, failed = self._expand(named) if named else ([video.path for video in self.videos(meter)], {})
+        if not (files or failed):
+            raise MediaError("the library is empty: name a video, a sound file or a folder")
+        if len(files) > 1 and (subtitles or recorded_at):
+            what = "a subtitle file" if subtitles else "a recording time"
+            raise InputError(f"{what} belongs to one video: name just that video")
+        opened: dict[Path, Indexed] = {}
+        # What is missing comes last: by then it may have turned up under another name.
+        missing = {file for file in files if not os.path.exists(file)}  # noqa: PTH110  (never raises)
+        for file in sorted(files, key=missing.__contains__):
+            if file in missing and file not in named and not self.catalog.find(file):
+                continue
             try:
-                opened.append(self.indexer.open(self.catalog.add(file, meter), meter, subtitles))
+                video = self.catalog.add(file, meter)
+                video = self.catalog.set_recorded_at(video, recorded_at) if recorded_at else video
+                opened[file] = self.indexer.open(video, meter, subtitles)
             except InputError as error:
                 failed[file] = error
-        return opened, failed
+        return [opened[file] for file in files if file in opened], failed
 
-    def clips(self, scope: Scope, meter: Meter) -> list[Clip]:
-        start, end = (None if time is None else parse_time(time) for time in (scope.start, scope.end))
-        if end is not None and end <= (start or 0):
-            raise InputError("the stretch ends before it starts: give an end that is later than the start")
+    def _expand(self, paths: Sequence[Path]) -> tuple[list[Path], dict[Path, InputError]]:
+        files, failed = [], {}
+        for path in paths:
+            try:
+                files += self.catalog.expand([path])
+            except InputError as error:
+                failed[path] = error
+        return list(dict.fromkeys(files)), failed
+
+    def select(self, scope: Scope, meter: Meter) -> tuple[list[Clip], list[RecordingGap]]:
         opened, failed = self.open(scope.paths, meter)
         report(failed.values(), meter, fatal=not opened)
-        # Of several copies, one that is still there stands for all.
-        chosen: dict[int, Indexed] = {}
-        for indexed in opened:
-            if indexed.video.id not in chosen or chosen[indexed.video.id].video.missing:
-                chosen[indexed.video.id] = indexed
-        videos = list(chosen.values())
-        longest = max(videos, key=lambda indexed: indexed.whole.end)
-        if start is not None and start >= longest.whole.end:
-            raise InputError(
-                f"{format_time(start)} is past the end of {longest.video.path.name}, which is "
-                f"{format_time(longest.whole.end)} long: give an earlier time"
-            )
-        asked = Span(start or 0.0, longest.whole.end if end is None else end)
-        spans = [asked] if scope.within is None else merge(span.within(asked) for span in scope.within)
-        clips = [Clip(i, span.within(i.whole)) for i in videos for span in spans if span.overlap(i.whole)]
-        if not clips:
-            raise InputError("the stretch asked about lies outside the video: give times within it")
-        return clips
+        return scope.select(opened, meter)
+
+    def clips(self, scope: Scope, meter: Meter) -> list[Clip]:
+        return self.select(scope, meter)[0]
 
     def plan(self, clips: Sequence[Clip], stages: Sequence[Stage] | None = None) -> list[tuple[Indexed, list[Job]]]:
         spans: dict[Indexed, list[Span]] = {}
@@ -136,14 +123,16 @@ class Core:
         workers: Workers | None = None,
     ) -> Memory:
         """The scope's memory, with whatever these stages (or all) still owe built first."""
-        clips = self.clips(scope, meter)
+        clips, gaps = self.select(scope, meter)
         failed = self.indexer.build(self.plan(clips, stages), meter, workers)
         clips = [clip for clip in clips if clip.indexed not in failed]
         report(failed.values(), meter, fatal=not clips)
         for indexed in dict.fromkeys(clip.indexed for clip in clips):
             for warning in indexed.warnings:
                 meter.warn(f"{indexed.video.path.name}: {warning}")
-        return self.memory_of(clips)
+        memory = self.memory_of(clips)
+        memory.gaps = gaps
+        return memory
 
     def memory_of(self, clips: Sequence[Clip]) -> Memory:
         kept = Kept(self.store, (clip.video.id for clip in clips), self.settings.cache_scope, self.settings.cache)
@@ -156,4 +145,4 @@ def report(errors: Iterable[InputError], meter: Meter, fatal: bool) -> None:
     for error in errors[: -1 if fatal else None]:
         meter.step("warning", str(error), failed=True)
     if fatal and errors:
-        raise errors[-1]
+        raise MediaError(str(errors[-1]))

@@ -1,0 +1,28 @@
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vidence.cli import options
+from vidence.errors import InputError, missing_extra
+
+
+@click.command("mcp")
+@click.option("--allow", multiple=True, metavar="DIR", help="A folder whose videos the agent may add; repeat it.")
+@click.option(
+    "--wait", type=click.FloatRange(0), default=40, metavar="S", help="Seconds before a call gives a job to poll (40)."
+)
+@options.model_flags
+@options.index_flags
+def command(allow: tuple[str, ...], wait: float, **settings: Any) -> None:
+    """Lend an agent the library's tools, over stdio. It reads only the library and the --allow folders."""
+    folders = [Path(folder).expanduser() for folder in allow]
+    for name, folder in zip(allow, folders, strict=True):
+        if not (name and folder.is_dir()):
+            raise InputError(f"{name!r} is not a folder: give --allow one that holds videos")
+    if not find_spec("mcp"):
+        raise missing_extra("mcp", "vidence mcp")
+    from vidence.mcp_server.server import serve
+
+    serve(options.open_library(**settings), folders, wait)

@@ -1,0 +1,3 @@
+from support.shelf import library, vidence
+
+__all__ = ["library", "vidence"]
