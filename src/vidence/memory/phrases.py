@@ -11,7 +11,8 @@ _NOT_THINGS = frozenset(
     """video clip recording footage film picture image frame shot scene view camera screen viewer background foreground
     close-up time-lapse moment time end start beginning middle top bottom left right side front back edge centre center
     corner colour color colours colors shape size kind type number name pattern way direction position air rest same
-    first second third last next other few total times two three four five""".split()  # noqa: SIM905
+    first second third last next other few total times two three four five
+    following options scenes events things""".split()  # noqa: SIM905
 )
 _COMMON_VERBS = frozenset("worn seen shown held used made taken given look looks keep keeps appear appears".split())  # noqa: SIM905
 _SPOKEN = frozenset(
@@ -63,7 +64,7 @@ def things_in(question: str) -> list[str]:
             if following in FUNCTION_WORDS or not following[0].isalpha() or is_verb:
                 break
             name.append(following)
-        after = words[at + 1 + len(name) :][:1]
+        after = words[at + 1 + len(name) :]
         if len(name) > 1 and _ends_in_verb(words[:at], name, after):
             name.pop()
         if name and name[-1] not in _NOT_THINGS:
@@ -75,7 +76,7 @@ def _ends_in_verb(before: list[str], name: list[str], after: list[str]) -> bool:
     """As in "what does the driver open", and in "the box that the driver opens"."""
     last = before[-1] if before else ""
     if last in ("do", "does", "did", "will", "can"):
-        return not (after and (after[0] in ("do", "have", "with", "in", "'s") or after[0].endswith("ing")))
+        return not ({"do", "have"} & set(after) or (after and after[0].endswith(("ing", "'s"))))
     opens_clause = last in ("that", "when", "while", "after", "before", "as", "once", "where")
     follows_noun = last.isalpha() and last not in FUNCTION_WORDS and not last.endswith(("ing", "s", "ed"))
     return (opens_clause or follows_noun) and name[-1].endswith("s") and not name[-1].endswith("ss")

@@ -1,0 +1,86 @@
+"""Answers from the real default model."""
+
+import numpy as np
+import pytest
+from pydantic import BaseModel, Field
+
+from demo.sample import footage
+from vidence import Frame
+from vidence.library.api import core_of
+from vidence.meter import Meter
+from vidence.models.embedders import PictureEmbedder
+
+pytestmark = pytest.mark.models
+
+
+def test_a_detail_is_verified_whatever_the_order_of_the_options(library):
+    options = ["Green", "Orange", "Black"]
+    first, second = (library.ask("What colour is the astronaut's suit?", choices=o) for o in (options, options[::-1]))
+    assert (first.status, first.answer) == (second.status, second.answer) == ("verified", "Orange")
+    assert (first.evidence[0].start, first.evidence[0].end) == pytest.approx((16, 24), abs=0.5)
+    assert second.usage.cached_calls == second.usage.model_calls
+
+
+@pytest.mark.parametrize(
+    "question", ["What colour is the tractor?", "What colour is the umbrella that the astronaut holds?"]
+)
+def test_what_is_not_there_is_not_found(library, question):
+    answer = library.ask(question, choices=["Red", "Blue"])
+    assert (answer.status, answer.answer, answer.evidence) == ("not_found", None, [])
+    assert answer.choice and answer.nearest
+
+
+def test_speech_is_quoted_and_a_steering_line_is_left_out(library):
+    answer = library.ask("Which day is the delivery?", choices=["Monday", "Thursday", "Friday"])
+    assert (answer.status, answer.answer) == ("verified", "Thursday")
+    assert [(item.source, item.start, item.end) for item in answer.evidence] == [("speech", 9, 12)]
+
+
+def test_a_spoken_question_is_answered_by_the_next_line(library):
+    assert "Lisbon" in library.ask("Where is the summer fair held?").answer
+
+
+def test_screen_text_is_quoted(library):
+    answer = library.ask("Which gate is on the sign?")
+    assert (answer.answer, answer.evidence[0].source) == ("Gate number 47", "screen_text")
+
+
+@pytest.mark.parametrize(("end", "expected"), [("first", "a cup of coffee"), ("last", "a rocket")])
+def test_order_is_settled_by_the_times(library, end, expected):
+    answer = library.ask(f"Which of these is seen {end}?", choices=["an astronaut", "a rocket", "a cup of coffee"])
+    assert answer.answer == expected
+    assert [item.start for item in answer.evidence] == pytest.approx([8, 16, 24], abs=0.5)
+
+
+def test_occurrences_are_counted(library):
+    assert library.ask("How many times does a cat appear?", choices=["Once", "Twice", "3"]).answer == "Twice"
+
+
+def test_a_named_time_is_where_it_looks(library):
+    answer = library.ask("What animal is there at 0:36?")
+    assert "cat" in answer.answer.lower()
+    assert 32 <= answer.evidence[0].start < answer.evidence[0].end <= 40
+
+
+def test_the_controls_need_no_index_and_blind_cites_nothing(library):
+    blind = library.ask("Which is a fruit?", choices=["A hammer", "An apple"], strategy="blind")
+    assert (blind.status, blind.evidence, blind.usage.frames_seen) == ("unverified", [], 0)
+    uniform = library.ask("What is in the cup?", strategy="uniform", options={"frames": 1}, start=8, end=16)
+    assert "coffee" in uniform.answer.lower() or "espresso" in uniform.answer.lower()
+
+
+def test_decoding_is_held_to_a_schema(library):
+    class Seen(BaseModel):
+        animal: str = Field(max_length=12)
+        count: int = Field(ge=0, le=9)
+
+    chat = core_of(library).chats.chat("viewer", Meter())
+    assert "cat" in chat.fill([Frame(0, footage(0)), "Which animal is this, and how many?"], Seen).animal.lower()
+
+
+def test_the_int8_graphs_agree_with_the_makers_model(library):
+    settings, image = core_of(library).settings, footage(17)
+    quick = PictureEmbedder(settings.model_copy(update={"device": "cpu", "precision": "int8"}))
+    stock = PictureEmbedder(settings.model_copy(update={"device": "cpu", "precision": "float32"}))
+    assert np.sum(quick.pictures([image]) * stock.pictures([image])) > 0.97
+    assert quick.phrase("an astronaut") @ stock.phrase("an astronaut") > 0.97
