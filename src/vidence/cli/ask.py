@@ -34,14 +34,16 @@ def command(
     **settings: Any,
 ) -> int:
     """Answer a question about videos, sound files, folders or URLs. With no PATH, ask the whole library."""
-    if not (words or batch):
-        raise click.UsageError("Give a question, or --batch FILE.")
+    if not batch:
+        options.check_words(words, "question")
     from vidence import strategies
     from vidence.cli.batch import AskLine, run_batch
     from vidence.library.records import answer_record
+    from vidence.library.scope import Scope
 
     library, chosen = options.open_library(**settings), options.assigned(assignments)
-    strategies.options_for(strategy, chosen)
+    strategies.options_for(strategy, chosen)  # a bad flag is refused once, not for each line of a batch
+    Scope(start=start, end=end)
 
     def reply(identifier: Any, line: AskLine) -> None:
         request: dict[str, Any] = {

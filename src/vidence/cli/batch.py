@@ -3,8 +3,8 @@
 import io
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
 from vidence import limits
 from vidence.cli.terminal import complain, emit
 from vidence.errors import InputError, MediaError
+from vidence.memory.catalog import absolute
 from vidence.settings import describe
 
 
@@ -43,7 +44,7 @@ L = TypeVar("L", bound=Line)
 
 def _lines(file: str) -> Iterator[tuple[int, str]]:
     try:
-        source = sys.stdin.buffer if file == "-" else Path(file).expanduser().open("rb")
+        source = sys.stdin.buffer if file == "-" else absolute(file).open("rb")
     except OSError as error:
         raise InputError(f"cannot read the batch file {file}: {error.strerror}") from None
     encoding = json.detect_encoding(source.peek(4)[:4]) if isinstance(source, io.BufferedReader) else "utf-8"
@@ -52,18 +53,39 @@ def _lines(file: str) -> Iterator[tuple[int, str]]:
         try:
             while line := text.readline(limits.BATCH_LINE_BYTES + 1):
                 number += 1
+                if "\0" in line:
+                    raise UnicodeError
                 if len(line) > limits.BATCH_LINE_BYTES:
-                    raise InputError(f"{file}, line {number} is over {limits.BATCH_LINE_BYTES:,} bytes: shorten it")
+                    raise InputError(
+                        f"{file}, line {number} is over {limits.BATCH_LINE_BYTES:,} characters: shorten it"
+                    )
                 if line.strip("\ufeff \t\n\x1a\xa0"):
                     yield number, line.strip("\ufeff \t\n\xa0")
         except UnicodeError:
-            raise InputError(f"{file} is not text: save it as JSON lines in UTF-8") from None
+            raise InputError(f"{file} is not JSON lines: name a text file in UTF-8 after --batch") from None
+
+
+def _each_name_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, times in Counter(name for name, _ in pairs).items():
+        if times > 1:
+            raise InputError(f"it has {name[:40]!r} twice: keep one")
+    return dict(pairs)
+
+
+def _refuse_misspellings(record: dict[str, Any], shape: type[Line]) -> None:
+    """Other fields are the user's own and are ignored, but a slip in one of ours would change the answer unseen."""
+    ours = {field.alias or name for name, field in shape.model_fields.items()}
+    for name in record.keys() - ours:
+        word = name[:20].strip().lower()
+        for meant in ours - record.keys():
+            if sorted(word) == sorted(meant) or (word, meant) == ("options", "choices"):
+                raise InputError(f"it has {name[:40]!r} and no {meant!r}: rename it")
 
 
 def parse_line(text: str) -> dict[str, Any]:
     try:
         text.encode()
-        record = json.loads(text)
+        record = json.loads(text, object_pairs_hook=_each_name_once)
         json.dumps(record, allow_nan=False)
     except UnicodeError:
         raise InputError("it is not in UTF-8: save the file as UTF-8") from None
@@ -83,6 +105,7 @@ def run_batch(file: str, shape: type[L], reply: Callable[[Any, L], None], as_jso
         try:
             record = parse_line(text)
             identifier = record.get("id", number)
+            _refuse_misspellings(record, shape)
             try:
                 line = shape.model_validate(record)
             except ValidationError as error:

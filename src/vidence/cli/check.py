@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import click
 
 from vidence.cli import options
@@ -19,8 +17,9 @@ def command(bundle: str, videos: tuple[str, ...], as_json: bool) -> int:
     It needs no library and no model. It does not show who made the bundle.
     """
     from vidence.evidence.bundle_check import check_bundle
+    from vidence.memory.catalog import absolute
 
-    result = check_bundle(Path(bundle).expanduser(), [Path(video).expanduser() for video in videos])
+    result = check_bundle(absolute(bundle), map(absolute, videos))
     if as_json:
         emit(result)
         return 0 if result.intact else 1

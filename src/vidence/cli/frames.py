@@ -16,13 +16,14 @@ from vidence.times import parse_time
 def command(path: str, times: tuple[str, ...], out: Path, as_json: bool) -> None:
     """Save the frame at each TIME as a PNG file, as a player shows it. It needs no index and no model."""
     from vidence.media import iter_frames, probe
+    from vidence.memory.catalog import absolute
 
     asked = [parse_time(time) for time in times]
     if "://" in path:
         with Watcher() as watcher:
             (path,) = options.fetched(options.open_library(), [path], watcher)
     rising, saved = sorted(set(asked)), {}
-    for time, frame in zip(rising, iter_frames(probe(Path(path).expanduser()), rising), strict=True):
+    for time, frame in zip(rising, iter_frames(probe(absolute(path)), rising), strict=True):
         saved[time] = frame.time, out / f"{frame.time:.3f}.png"
         try:
             out.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,4 @@
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import click
@@ -17,10 +16,12 @@ from vidence.errors import InputError, missing_extra
 @options.index_flags
 def command(allow: tuple[str, ...], wait: float, **settings: Any) -> None:
     """Lend an agent the library's tools, over stdio. It reads only the library and the --allow folders."""
-    folders = [Path(folder).expanduser() for folder in allow]
-    for name, folder in zip(allow, folders, strict=True):
-        if not (name and folder.is_dir()):
-            raise InputError(f"{name!r} is not a folder: give --allow one that holds videos")
+    from vidence.memory.catalog import absolute
+
+    folders = [absolute(folder) for folder in allow]
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder: give --allow one that holds videos")
     if not find_spec("mcp"):
         raise missing_extra("mcp", "vidence mcp")
     from vidence.mcp_server.server import serve

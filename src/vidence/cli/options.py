@@ -1,5 +1,7 @@
 """Flags that several commands share. Those named after a setting are passed on to the library as they are."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -67,6 +69,17 @@ def open_library(**settings: Any) -> "Library":
     from vidence.library import Library
 
     return Library(**settings)
+
+
+def check_words(words: Sequence[str], what: str) -> None:
+    """Catch the two usual slips in `QUESTION [PATH]...`: the path put first, and no quotes."""
+    if not words:
+        raise click.UsageError(f"Give a {what}, or --batch FILE.")
+    text, *paths = words
+    if os.path.isfile(text) and os.path.splitext(text)[1] and not any(map(os.path.exists, paths)):  # noqa: PTH113, PTH122
+        raise click.UsageError(f"{text} is a file: the {what} comes first, then the files.")
+    if paths and " " not in text and re.fullmatch(r"[\w'’]{1,30}[?,]?", paths[0]) and not os.path.exists(paths[0]):  # noqa: PTH110
+        raise click.UsageError(f"There is no file {paths[0]!r}: if it is part of the {what}, put the {what} in quotes.")
 
 
 def fetched(library: "Library", paths: Sequence[str], on_step: "OnStep | None" = None) -> list[str]:

@@ -30,10 +30,12 @@ def command(
     **settings: Any,
 ) -> int:
     """Find moments by picture, speech and screen text. With no PATH, search the whole library."""
-    if not (words or batch):
-        raise click.UsageError("Give a phrase, or --batch FILE.")
+    if not batch:
+        options.check_words(words, "phrase")
     from vidence.cli.batch import SearchLine, run_batch
+    from vidence.library.scope import Scope
 
+    Scope(start=start, end=end)  # a bad flag is refused once, not for each line of a batch
     library = options.open_library(**settings)
 
     def reply(identifier: Any, line: SearchLine) -> None:

@@ -22,7 +22,7 @@ _PLAIN_PROGRESS_SECONDS = 30
 
 def plain(text: object) -> str:
     """One line that cannot steer the terminal."""
-    return _CONTROL.sub(" ", str(text)).strip()
+    return _CONTROL.sub(" ", str(text)).strip().encode(errors="backslashreplace").decode()
 
 
 def short_path(path: str) -> str:

@@ -50,9 +50,11 @@ def check_bundle(path: Path, videos: Iterable[Path] = ()) -> BundleCheck:
 
 
 def _digest(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path} is {'not a file' if path.exists() else 'not there'}: name the zip, then its videos")
     try:
+        if not path.is_file():
+            raise InputError(
+                f"{path} is {'not a file' if path.exists() else 'not there'}: name the zip, then its videos"
+            )
         return bundle.sha256_of(path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

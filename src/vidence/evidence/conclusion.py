@@ -60,7 +60,8 @@ def conclude(question: Question, draft: Draft, finding: Finding | None, memory: 
 
 def _evidence(citation: Citation) -> Evidence:
     where, frames = citation.clip.stretch, sorted({round(time, 3) for time in citation.frames})
-    return Evidence(where.video, where.start, where.end, citation.source, citation.text, frames, citation.verdict)
+    when = citation.clip.time_of_day
+    return Evidence(where.video, where.start, where.end, citation.source, citation.text, frames, citation.verdict, when)
 
 
 def _explanation(

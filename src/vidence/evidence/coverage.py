@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
 from vidence.memory.clips import Clip
 from vidence.memory.recall import Memory
+from vidence.memory.track import Track
 from vidence.spans import Span, merge, subtract
 from vidence.types import Coverage
 
@@ -23,18 +26,24 @@ def coverage_of(memory: Memory, searched: Sequence[Clip] | None = None, seen: Se
         coverage.searched += [clip.part(part).stretch for part in parts]
         coverage.searched_seconds += sum(part.seconds for part in parts)
         if seen is not None:
-            looked = _inside(clip, seen)
+            unseen += [gap.seconds for gap in subtract(clip.span, _inside(clip, seen))]
         elif clip.video.media.has_picture:
-            rows = memory.pictures(clip).rows
-            looked = [Span(time, until + 0.001) for time, until in rows[["time", "until"]].tolist()]
-            holes += subtract(clip.span, parts)
-            looked = [span for span in looked if not any(span.overlap(hole) for hole in holes)] if holes else looked
+            unseen.append(_longest_unsampled(memory.pictures(clip), clip.span, holes + subtract(clip.span, parts)))
         else:
-            looked = parts
-        unseen += [gap.seconds for gap in subtract(clip.span, looked)]
+            unseen += [gap.seconds for gap in subtract(clip.span, parts)]
     coverage.searched_seconds = round(coverage.searched_seconds, 2)
     coverage.longest_unseen_seconds = round(max(unseen), 2)
     return coverage
+
+
+def _longest_unsampled(pictures: Track, span: Span, holes: Iterable[Span]) -> float:
+    """A large library has a million samples, so this works on whole columns."""
+    starts, ends = pictures.rows["time"], pictures.rows["until"] + 0.001
+    for hole in holes:
+        clear = (ends <= hole.start) | (starts >= hole.end)
+        starts, ends = starts[clear], ends[clear]
+    starts, ends = starts.clip(span.start, span.end), np.maximum.accumulate(ends).clip(span.start, span.end)
+    return float((np.append(starts, span.end) - np.append(span.start, ends)).max())
 
 
 def _inside(whole: Clip, clips: Iterable[Clip]) -> list[Span]:

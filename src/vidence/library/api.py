@@ -19,7 +19,7 @@ from vidence.library import captioning, fetching, placing
 from vidence.library.asking import answer_question
 from vidence.library.core import Core, report
 from vidence.library.moved import source_of
-from vidence.library.scope import Paths, Scope, StrPath, Time
+from vidence.library.scope import Paths, Scope, StrPath, Time, each_of
 from vidence.media import frames_at, probe
 from vidence.memory.catalog import absolute, stamp_of
 from vidence.memory.clips import Clip
@@ -76,11 +76,12 @@ class Library:
         core, began = self._core, None if recorded_at is None else parse_recorded_at(recorded_at)
         with self._metering(on_step, stop) as meter:
             opened, failed = core.open(paths, meter, None if subtitles is None else absolute(subtitles), began)
+            report(failed.values(), meter, fatal=not opened)  # now, and not after hours of indexing
             plan = core.plan([Clip(indexed, indexed.whole) for indexed in opened])
             broken = core.indexer.build(plan, meter, ray_workers(ray, core.settings, meter) if ray else None)
             failed |= {indexed.video.path: error for indexed, error in broken.items()}
             whole = [Clip(indexed, indexed.whole) for indexed in opened if indexed not in broken]
-            report(failed.values(), meter, fatal=not whole)
+            report(broken.values(), meter, fatal=not whole)
             if captions:
                 captioning.caption_ahead(core, whole, core.meter(on_step, stop))
         key = placing.order_of([clip.video for clip in whole])
@@ -170,7 +171,6 @@ class Library:
             )
             moments = occurrences(phrase, memory, checker).moments if every else memory.search(phrase, top)
         hits = [moment.hit for moment in moments]
-        placing.add_daytimes(hits, (clip.video for clip in memory.clips))
         return SearchResult(hits, coverage_of(memory), preparing.warnings + meter.warnings)
 
     def transcript(
@@ -204,7 +204,7 @@ class Library:
 
     def remove(self, paths: Paths) -> builtins.list[str]:
         """Forget videos and all that was derived from them, saved answers too. Only fetched files are deleted."""
-        home, given = self._core.settings.home, [paths] if isinstance(paths, str | os.PathLike) else paths or []
+        home, given = self._core.settings.home, each_of(paths)
         places = {p: fetching.folder_for(str(p), home) if fetching.is_url(p) else absolute(p) for p in given}
         held = {path: self._core.catalog.held_at(place) for path, place in places.items()}
         for path, videos in held.items():

@@ -10,7 +10,6 @@ from vidence.errors import BadReply, LimitReached
 from vidence.evidence.conclusion import conclude
 from vidence.evidence.draft import Draft
 from vidence.library.core import Core
-from vidence.library.placing import add_daytimes
 from vidence.memory.recall import Memory
 from vidence.meter import Meter
 from vidence.strategies.inquiry import Inquiry
@@ -37,7 +36,6 @@ def answer_question(
         meter.warn(f"this is the best answer so far: {draft.stopped}")
 
     answer = conclude(question, draft, draft.finding, memory)
-    add_daytimes([*answer.evidence, *answer.nearest], (clip.video for clip in memory.clips))
     answer.sources = {clip.video.name: clip.video.sha256 for clip in memory.clips}
     meter.step("answer", f"{answer.answer or 'No answer'} ({answer.status})")
     settings = core.settings

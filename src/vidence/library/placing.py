@@ -10,7 +10,7 @@ from vidence.errors import InputError
 from vidence.memory.catalog import Video
 from vidence.meter import Meter
 from vidence.spans import Span, merge
-from vidence.types import Evidence, Hit, RecordingGap
+from vidence.types import RecordingGap
 
 _DAY = timedelta(days=1)
 _SLACK_SECONDS = 2.0  # names and tags give whole seconds
@@ -47,12 +47,6 @@ def warn_of_mixed_zones(videos: Sequence[Video], meter: Meter) -> None:
     unknown = [video for video in _dated(videos) if not _began(video).tzinfo]
     if 0 < len(unknown) < len(_dated(videos)):
         meter.warn(f"the time zone of {_some(unknown)} is unknown, so files are ordered by what their clocks read")
-
-
-def add_daytimes(moments: Iterable[Hit | Evidence], videos: Iterable[Video]) -> None:
-    recorded = {video.name: video.media.recorded_at for video in videos}
-    for moment in moments:
-        moment.time_of_day = daytime_at(recorded.get(moment.video), moment.start)
 
 
 class Window:

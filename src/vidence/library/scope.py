@@ -10,6 +10,7 @@ from pathlib import Path
 from vidence.daytime import Daytime, parse_daytime
 from vidence.errors import InputError
 from vidence.library import placing
+from vidence.library.fetching import is_url
 from vidence.memory.catalog import absolute
 from vidence.memory.clips import Clip
 from vidence.memory.indexer import Indexed
@@ -25,8 +26,15 @@ Time = str | float | datetime | None
 _LIKE_A_CLOCK = re.compile(r"\s*([01]?[0-9]|2[0-3])(:[0-5][0-9]){1,2}\s*")
 
 
+def each_of(paths: Paths) -> list[StrPath]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths or [])
+
+
 def path_list(paths: Paths) -> list[Path]:
-    return [absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths or [])]
+    given = each_of(paths)
+    if url := next(filter(is_url, given), None):
+        raise InputError(f"{url} is a URL: download it first, with Library.fetch")
+    return [absolute(path) for path in given]
 
 
 class Scope:

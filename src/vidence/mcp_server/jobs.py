@@ -13,6 +13,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from vidence.errors import VidenceError
+from vidence.mcp_server.replies import bounded
 from vidence.types import Step
 
 _MOST_RUNNING, _MOST_KEPT = 8, 50
@@ -88,7 +89,7 @@ class Jobs:
                     await context.report_progress(next(reports), message=told)  # the number may only rise
                 if time.monotonic() - began >= self._wait_seconds:
                     job.is_known = True
-                    return {"status": "running", "job": job.name, "progress": job.doing, "next": "call `job`"}
+                    return bounded({"status": "running", "job": job.name, "progress": job.doing, "next": "call `job`"})
                 await anyio.sleep(_LOOK_SECONDS)
         except anyio.get_cancelled_exc_class():
             if not job.is_known:  # nobody could ever collect it

@@ -130,7 +130,7 @@ class Catalog:
         )
         places = [(number, sha256, Path(os.fsdecode(where))) for number, sha256, where in rows]
         held = [place for place in places if place[2].is_relative_to(path)]
-        if not held and path.is_file():
+        if not held and os.path.isfile(path):  # noqa: PTH113
             moved = _digest(path, Meter())
             held = [(number, sha256, path) for number, sha256, _ in places if sha256 == moved]
         return held

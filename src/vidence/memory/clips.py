@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vidence.daytime import daytime_at
 from vidence.memory.catalog import Video
 from vidence.memory.indexer import Indexed
 from vidence.spans import Span
@@ -25,6 +26,10 @@ class Clip:
     def stretch(self) -> Stretch:
         return Stretch(self.video.name, round(self.span.start, 3), round(self.span.end, 3))
 
+    @property
+    def time_of_day(self) -> str | None:
+        return daytime_at(self.video.media.recorded_at, self.span.start)
+
     def part(self, span: Span) -> "Clip":
         """What this clip holds of a span; it may be empty."""
         return Clip(self.indexed, span.within(self.span))
@@ -46,4 +51,4 @@ class Moment:
     @property
     def hit(self) -> Hit:
         where = self.clip.stretch
-        return Hit(where.video, where.start, where.end, round(self.score, 4), self.source, self.text)
+        return Hit(where.video, where.start, where.end, round(self.score, 4), self.source, self.text, self.clip.time_of_day)

@@ -1,0 +1,26 @@
+import json
+import random
+
+import pytest
+from PIL import Image
+
+from vidence import Coverage, Frame, Hit, SearchResult
+from vidence.types import Stretch
+
+replies = pytest.importorskip("vidence.mcp_server.replies")
+
+
+def test_a_large_result_keeps_its_best_hits_and_counts_the_rest():
+    hits = [Hit("a.mp4", number, number + 1, 0.5, "speech", "x" * 5000) for number in range(50)]
+    coverage = Coverage(searched=[Stretch(f"{number}.mp4", 0, 1) for number in range(2000)])
+    text = replies.bounded(SearchResult(hits, coverage))
+    record = json.loads(text)
+    assert len(text) <= replies.REPLY_CHARACTERS and record["hits"][0]["start"] == 0
+    assert len(record["hits"]) + record["left_out"]["hits"] == 50
+    assert len(record["coverage"]["searched"]) + record["left_out"]["searched"] == 2000
+
+
+def test_noisy_frames_shrink_to_fit():
+    noise = Image.frombytes("RGB", (640, 480), random.Random(0).randbytes(640 * 480 * 3))
+    parts = replies.pictures([Frame(number, noise) for number in range(4)])
+    assert replies.IMAGE_BYTES / 2 < sum(len(part.data) for part in parts[1::2]) <= replies.IMAGE_BYTES
