@@ -6,13 +6,14 @@ from support.library import scripted_library
 
 from vidence import cli
 from vidence.cli import options
+from vidence.library.api import core_of
 
 
 class Terminal:
-    """Runs the command line in this process, with `model` behind every role."""
+    """Runs the command line in this process, with `model` behind every spec but those in `others`."""
 
     def __init__(self, capsys):
-        self.model, self._capsys = looking_model(), capsys
+        self.model, self.others, self._capsys = looking_model(), {}, capsys
 
     def __call__(self, *words, status=0):
         code = cli.run([str(word) for word in words])
@@ -24,9 +25,13 @@ class Terminal:
 @pytest.fixture
 def vidence(tmp_path, monkeypatch, capsys):
     terminal = Terminal(capsys)
-    monkeypatch.setattr(
-        options, "open_library", lambda **settings: scripted_library(tmp_path / "home", terminal.model, **settings)
-    )
+
+    def open_library(**settings):
+        library = scripted_library(tmp_path / "home", terminal.model, **settings)
+        core_of(library).backends.update(terminal.others)
+        return library
+
+    monkeypatch.setattr(options, "open_library", open_library)
     return terminal
 
 

@@ -46,6 +46,11 @@ def test_open_unanswerable_and_unlabelled_questions(tmp_path):
     assert [(item.reference, item.answerable) for item in items] == [("Ana", True), (None, False), (None, True)]
 
 
+def test_a_kind_is_one_kind_however_it_is_typed(tmp_path):
+    items = load(tmp_path, "video,question,kind\nv,Who?,Small detail\nv,Why?,small  detail.\n")
+    assert {item.groups["kind"] for item in items} == {("Small detail",)}
+
+
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [

@@ -154,6 +154,8 @@ def test_a_subset_is_by_id_or_by_row_but_a_numeric_id_is_never_a_row(tmp_path):
     [
         ("cgbench", FILES["egomem"], "record 1: there is no 'qid' field"),
         ("cgbench", {"a.json": FILES["cgbench"]["mini.json"] * 2}, "two questions have the id '9'"),
+        ("cgbench", {"a.json": ""}, "has no questions"),
+        ("cgbench", {"a.json": [FILES["cgbench"]["mini.json"][0] | {"question": None}]}, "question is empty"),
         ("cgbench", {"a.json": "[]"}, "has no questions"),
         ("cgbench", {"a.json": '[\n{"qid": 1,}]'}, "line 2: not valid JSON"),
         ("nextgqa", {"test.csv": FILES["nextgqa"]["test.csv"]}, "put gsub_test.json beside"),

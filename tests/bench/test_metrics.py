@@ -167,6 +167,6 @@ def test_intervals_and_tests_match_their_formulas_worked_by_hand():
     assert uncertainty.mean_interval([0, 1] * 200) == pytest.approx([45.1, 54.9], abs=0.6)
 
 
-@pytest.mark.parametrize(("text", "bits"), [("", 0), ("Dog dog DOG.", 0), ("a b c d", 2), ("猫と犬だ", 2)])
+@pytest.mark.parametrize(("text", "bits"), [("", 0), ("Dog dog DOG.", 0), ("a b c d", 2), ("猫と犬です", 2)])
 def test_word_entropy(text, bits):
     assert word_entropy(text) == bits

@@ -8,22 +8,20 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.bench import look, looking_model, write_benchmark
+from support.bench import flash_video, look, looking_model, write_benchmark
 from support.library import scripted_library
-from support.scripted import ScriptedWeigher, text_of
+from support.methods import answer
+from support.scripted import ScriptedModel, text_of
 
-from vidence import InputError, ModelError, Span, Step
-from vidence.bench import depths
+from vidence import InputError, ModelError
 from vidence.bench.arms import plan_arms
-from vidence.bench.attempt import judged
 from vidence.bench.benchmarks import BENCHMARKS
 from vidence.bench.evaluation import evaluate as evaluate_plan
 from vidence.bench.folder import RunFolder
 from vidence.bench.items import Item
+from vidence.bench.judge import matches_words
 from vidence.bench.plan import Plan
 from vidence.bench.videos import find_videos
-from vidence.library.api import core_of
-from vidence.meter import Meter
 
 
 def saved(folder, name="uniform.long"):
@@ -80,16 +78,10 @@ def test_no_arm_or_task_reuses_the_calls_of_another(evaluate, vidence, tmp_path)
     assert len(vidence.model.requests) == 6
 
 
-def test_models_are_compared_under_one_judge(evaluate, vidence, monkeypatch, tmp_path):
+def test_models_are_compared_under_one_judge(evaluate, vidence):
     vidence.model = looking_model(Mark={"mark": "same"})
     other = looking_model(Direct={"answer": "C", "shown": True, "frames": [1]})
-
-    def both(**settings):
-        library = scripted_library(tmp_path / "home", vidence.model, **settings)
-        core_of(library).backends["local:b"] = other
-        return library
-
-    monkeypatch.setattr("vidence.cli.options.open_library", both)
+    vidence.others["local:b"] = other
     arms = evaluate("--model", "local:a", "--model", "local:b", "--task", "long", "--task", "open")["arms"]
     assert {name: arm["accuracy"] for name, arm in arms.items()} == {
         "uniform model=local:a": 66.67,
@@ -234,6 +226,12 @@ def test_missing_videos_are_listed_and_a_broken_one_fails_alone(evaluate, videnc
     assert (summary["questions"], summary["failed"], summary["arms"]["uniform"]["accuracy"]) == (3, 1, 66.67)
 
 
+def test_a_true_interval_past_the_end_is_pointed_out(evaluate, vidence, questions):
+    questions.write_text(questions.read_text().replace("[[3, 7]]", "[[180, 420]]"))
+    evaluate()
+    assert "question 0 has a true interval past the end of one.mp4" in vidence.err
+
+
 def test_a_time_limit_begins_no_question(evaluate, vidence):
     summary = evaluate("--controls", "--stop-after", "0s")
     assert (summary["questions"], summary["planned"], vidence.model.requests) == (0, 3, [])
@@ -267,24 +265,53 @@ def test_screening_flags_what_a_control_knows_and_not_a_favourite_letter(vidence
     assert vidence(*words, tmp_path / "letter")["flagged"] == {}
 
 
-def test_a_small_judge_is_weighed_and_is_offered_no_look_without_frames(tmp_path):
-    model = ScriptedWeigher(lambda request, turn, reply: {"Unsure": 2, "Same": 1}.get(reply, 0))
-    item = Item("1", "v", "Who?", reference="Ana", clues=(Span(1, 2),))
-    assert judged(scripted_library(tmp_path, model), Meter(), item, "It is Ana", None) == [1]
+def test_a_small_judge_is_not_asked_and_the_report_says_so(evaluate, vidence, tmp_path):
+    vidence.others["local:small"] = small = ScriptedModel(parameters=5e8)
+    figures = evaluate("--task", "open", "--judge", "local:small")["arms"]["uniform"]
+    assert (figures["open_accuracy"], figures["matched_by_words"], small.requests) == (66.67, 2, [])
+    assert "as the judge is too small" in (tmp_path / "run/report.html").read_text()
+    evaluate("--relevance", "--judge", "local:small", status=2)
+    assert "needs a judge of 3B" in vidence.err
 
 
-def test_captions_are_measured_by_depth():
-    def step(depth, *texts):
-        return Step("look", "", data={"captions": [{"depth": depth, "text": text} for text in texts]})
+@pytest.mark.parametrize(
+    ("reply", "right"),
+    [("It is dark BLUE.", True), ("Blue", False), ("It isn't dark blue", False), ("Dark blue or red", False)],
+)
+def test_matching_by_words(reply, right):
+    item = Item("1", "v", "What colour is the coat?", ("A red coat", "A dark blue coat"), "B", "A dark blue coat")
+    assert matches_words(item, reply) is right
 
-    trace = [step("coarse", "a a", "a b"), Step("call", ""), step("fine", "a red car parks")]
-    measured = depths.by_depth(
-        [{"captions": depths.measure_captions(trace, lambda text: "b" in text or "car" in text)}]
+
+@pytest.mark.models
+def test_the_papers_strategies_report_their_rounds_and_captions_from_one_index(vidence, tmp_path):
+    flash_video(tmp_path / "v.mp4", "blue", 10, 20, seconds=20)
+    (tmp_path / "v.json").write_text('[{"timestamp": [11, 13], "text": "The ferry leaves at noon."}]')
+    rows = "".join(f"v,Which colour is last{end},Red,Blue,B,v.json\n" for end in "?.")
+    (tmp_path / "q.csv").write_text(f"video,question,A,B,answer,subtitles\n{rows}")
+    reason = {"reason": "Because."}
+    vidence.model = ScriptedModel(
+        text=lambda request: "The last colour is blue." if "Mind the hue." in text_of(request) else "Wall wall.",
+        Narrowing=reason | {"whole_video": True, "periods": []},
+        Revisit=reason | {"period": "0:10-0:20", "instruction": "Mind the hue."},
+        Attempt=answer("B", ["0:10-0:20"], confident=False),
+        Claims={"hypotheses": [{"answer": "A", "claim": "It ends red"}, {"answer": "B", "claim": "It ends blue"}]},
+        Clue=reason | {"clue": "The last hue", "distinctness": 1},
+        Window=[reason | {"range": f"0:{10 + n}-0:{11 + n}"} for n in range(9)],
+        Finding=reason | {"status": "PARTIAL", "supported": [], "contradicted": []},
+        Conclusion=answer("B", ["0:10-0:20"]),
+        Mark=lambda request: {"mark": "yes" if "is blue" in text_of(request) else "no"},
     )
-    assert {depth: (row["entropy"], row["relevance"]) for depth, row in measured.items()} == {
-        "coarse": (0.5, 50),
-        "fine": (2, 100),
-    }
+    words = "--strategy backtrack --strategy verify --set rounds=1 --set coarse_seconds=10 --sweep looks=1,2"
+    words += " --relevance --no-check --ocr none --listener none --json"
+    arms = vidence("eval", "custom", tmp_path / "q.csv", "--out", tmp_path / "run", *words.split())["arms"]
+    assert [arms[f"verify looks={n}"]["rounds"]["looks"]["questions"] for n in (1, 2)] == [{"1": 2}, {"2": 2}]
+    coarse, fine = (arms["backtrack"]["captions_by_depth"][depth] for depth in ("coarse", "fine"))
+    assert (fine["entropy"], fine["relevance"]) == (2.32, 100)
+    assert all(coarse[name] < fine[name] for name in ("entropy", "similarity", "relevance"))
+    assert "The ferry leaves at noon." in text_of(vidence.model.asked("Attempt")[0])
+    page = (tmp_path / "run/report.html").read_text()
+    assert "Rounds really used" in page and "Captions by memory depth" in page
 
 
 def test_a_damaged_reply_file_is_named(tmp_path):

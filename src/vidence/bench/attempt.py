@@ -75,8 +75,9 @@ def _attempt(library: Library, job: Job) -> Record:
     if not posed.order and item.reference is not None and answer.answer:
         seen = replace(item, clues=tuple(clue.within(Span(0, item.duration or 0)) for clue in item.clues))
         record["judged"] = judged(library, meter, seen, answer.answer, job.video)
+        record["matched_by_words"] = core_of(library).chats.chat("judge", meter).is_small
     relevant = partial(_is_relevant, library, meter, item.question) if job.relevance else None
-    record["captions"] = measure_captions(answer.trace, relevant)
+    record["captions"] = measure_captions(answer.trace, item.question, core_of(library).senses.sentences, relevant)
     return record | {"judge_usage": asdict(meter.usage)} if meter.usage.model_calls else record
 
 
@@ -101,6 +102,6 @@ def _rounds(trace: list[Step]) -> dict[str, int]:
     used: dict[str, int] = {}
     for step in trace:
         for name, count in step.data.items():
-            if (name == "steps" or name.endswith("rounds")) and isinstance(count, int):
+            if (name in ("steps", "looks") or name.endswith("rounds")) and isinstance(count, int):
                 used[name] = max(count, used.get(name, 0))
     return used

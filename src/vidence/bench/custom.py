@@ -29,7 +29,12 @@ _UNANSWERABLE = ("not_found", "unanswerable")
 
 
 def custom(path: Path) -> list[Item]:
-    return each(path, _item)
+    spellings: dict[str, str] = {}  # `Detail` and `detail.` are one kind, shown as it was first written
+    return each(path, lambda record, position: _item(record, position, spellings))
+
+
+def _keyword(text: str) -> str:
+    return column_name(text).rstrip(".")
 
 
 def _text(value: Any) -> str:
@@ -38,7 +43,7 @@ def _text(value: Any) -> str:
     return "" if value is None else unicodedata.normalize("NFC", str(value)).replace("\xa0", " ").strip()
 
 
-def _item(record: Record, position: int) -> Item:
+def _item(record: Record, position: int, spellings: dict[str, str]) -> Item:
     row = {column_name(name): value for name, value in record.items()}
     row = {_OTHER_NAMES[name]: value for name, value in row.items() if name in _OTHER_NAMES} | row
     for needed in ("video", "question"):
@@ -47,7 +52,7 @@ def _item(record: Record, position: int) -> Item:
     question = Question(_text(row["question"]), _choices(row))
     answer = _text(row.get("answer"))
     offered = any(_same(answer, choice) for choice in question.choices)
-    answerable = offered or column_name(answer) not in _UNANSWERABLE
+    answerable = offered or _keyword(answer) not in _UNANSWERABLE
     letter = _letter(answer, question.lettered) if answer and answerable and question.choices else None
     kind = _text(row.get("kind"))
     return Item(
@@ -59,7 +64,7 @@ def _item(record: Record, position: int) -> Item:
         reference=question.lettered[letter] if letter else answer if answer and answerable else None,
         clues=_clues(row),
         answerable=answerable,
-        groups={"kind": (kind,)} if kind else {},
+        groups={"kind": (spellings.setdefault(_keyword(kind), kind),)} if kind else {},
         subtitles=_text(row.get("subtitles")).replace("\\", "/") or None,
     )
 

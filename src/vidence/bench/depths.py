@@ -1,27 +1,29 @@
 """VideoLucy's analysis of captions by memory depth: how varied their words are, and how relevant."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from statistics import mean
 
 from vidence.bench.items import Record
 from vidence.bench.uncertainty import percent
+from vidence.memory.words import words_of
 from vidence.models.chat import spaced
+from vidence.models.embedders import TextEmbedder
 from vidence.types import Step
 
-JUDGED_A_DEPTH = 4
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")  # no spaces in kana and Han
+_JUDGED, _EMBEDDED = 4, 32  # captions of one depth, for one question
 
 
 def word_entropy(text: str) -> float:
     """Shannon entropy of the text's words, in bits."""
-    counts = Counter(_WORD.findall(text.casefold()))
+    counts = Counter(words_of(text))
     return sum(count / counts.total() * math.log2(counts.total() / count) for count in counts.values())
 
 
-def measure_captions(trace: Iterable[Step], is_relevant: Callable[[str], bool] | None) -> Record:
+def measure_captions(
+    trace: Iterable[Step], question: str, embedder: TextEmbedder, is_relevant: Callable[[str], bool] | None
+) -> Record:
     """For one question, the means at each depth that its trace holds captions for."""
     by_depth: dict[str, list[str]] = defaultdict(list)
     for step in trace:
@@ -30,9 +32,10 @@ def measure_captions(trace: Iterable[Step], is_relevant: Callable[[str], bool] |
     return {
         depth: {
             "captions": len(texts),
-            "words": mean(len(_WORD.findall(text)) for text in texts),
+            "words": mean(len(words_of(text)) for text in texts),
             "entropy": mean(map(word_entropy, texts)),
-            "relevant": list(map(is_relevant, spaced(texts, JUDGED_A_DEPTH))) if is_relevant else [],
+            "similarity": float((embedder.sentences(spaced(texts, _EMBEDDED)) @ embedder.sentence(question)).mean()),
+            "relevant": list(map(is_relevant, spaced(texts, _JUDGED))) if is_relevant else [],
         }
         for depth, texts in by_depth.items()
     }
@@ -47,7 +50,10 @@ def by_depth(records: Iterable[Record]) -> Record:
     return {
         depth: {
             "questions": len(rows),
-            **{name: round(mean(row[name] for row in rows), 2) for name in ("captions", "words", "entropy")},
+            **{
+                name: round(mean(row[name] for row in rows), 2)
+                for name in ("captions", "words", "entropy", "similarity")
+            },
             "relevance": percent([mean(row["relevant"]) for row in rows if row["relevant"]]),
         }
         for depth, rows in reached.items()

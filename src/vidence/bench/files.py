@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data))["encoding"]
+    encoding = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise InputError(f"{path} is not text: save it as CSV (UTF-8) or JSON")
     return data.decode(encoding, errors="replace").lstrip("\ufeff")
@@ -124,7 +124,7 @@ def _table_rows(path: Path) -> Rows:
                 return [_row(path, *row, names) for row in rows if row[0] > line and "".join(row[1]).strip()]
             if line > _ROWS_ABOVE_HEADER:
                 break
-    raise InputError(f"{path} has no header row that names a `question` column and a `video` column")
+    raise InputError(f"{path} has no header row that names a `question` column")
 
 
 def _row(path: Path, line: int, cells: list[str], names: list[str]) -> tuple[str, Record]:

@@ -20,6 +20,17 @@ SCORES = {
     "open_judge_needed_frames": "Open: judged on frames",
     "judge_needed_frames": "Judged on frames",
 }
+MEANINGS = {
+    "m_avg": "is the mean of the tasks' accuracies",
+    "miou": "is the mean overlap of cited and true intervals, as a share of their union",
+    "rec_at_iou": "is how often that overlap reaches 0.1 to 0.5",
+    "acc_at_iou": "also needs the right answer",
+    "miop": "is the mean share of the cited interval that is true",
+    "acc_at_gqa": "needs the right answer and an IoP of 0.5",
+    "clue_accuracy": "is accuracy given only the true intervals",
+    "crr": "is how much of it is kept given the whole video",
+    "open_accuracy": "is accuracy with no options, as the judge marks it",
+}
 FAULTS = {
     "missing": "Missing or failed",
     "unparsable": "Unparsable",
@@ -32,6 +43,7 @@ FAULTS = {
     "open_unparsable": "Open: not judged",
     "unlabelled": "No published answer",
     "unmatched": "Replies to unknown ids",
+    "matched_by_words": "Open answers matched by their words, as the judge is too small",
     "stopped_by_limit": "Stopped by a limit",
 }
 TRUST = {
@@ -65,11 +77,8 @@ def number(value: float | None, decimals: int = 1, signed: bool = False) -> str:
     return f"{value:{'+' if signed and value else ''},.{decimals}f}".replace("-", "−")
 
 
-def amount(value: float | None) -> str:
-    """About three figures, whether it counts tokens or dollars."""
-    if not value:
-        return "–" if value is None else "0"
-    return number(value, 0 if value >= 100 else 1 if value >= 1 else 2 if value >= 0.1 else 4)
+def usage(means: Record, name: str) -> str:
+    return number(means.get(name), 4 if name == "cost_usd" else 0 if name.endswith("tokens") else 1)
 
 
 def interval(bounds: list[float] | None, decimals: int = 0, signed: bool = False) -> str:

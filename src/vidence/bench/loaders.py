@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from vidence import limits
-from vidence.bench.files import read_mapping, read_rows, read_text
+from vidence.bench.files import column_name, read_mapping, read_rows, read_text
 from vidence.bench.items import Item, Record
 from vidence.errors import InputError
 from vidence.spans import Span
@@ -38,7 +38,7 @@ def each(path: Path, convert: Callable[[Record, int], Item | list[Item]]) -> lis
 
 def key_of(value: object) -> str:
     """7, 7.0 and "7" are one key."""
-    if not isinstance(value, str | int | float) or isinstance(value, bool):
+    if not isinstance(value, str | int | float) or isinstance(value, bool) or value != value:  # NaN
         raise InputError(f"an id is a number or text, not {str(value)[:40]}")
     return re.sub(r"^([0-9]+)\.0$", r"\1", str(value).strip())
 
@@ -49,6 +49,12 @@ def _first(record: Record, *names: str) -> Any:
         if record.get(name) not in (None, ""):
             return record[name]
     raise KeyError(names[0])
+
+
+def _question(record: Record) -> str:
+    if not isinstance(text := record["question"], str) or not text.strip():
+        raise InputError("the question is empty")
+    return text.replace("\xa0", " ").strip()
 
 
 def _texts(values: Any) -> tuple[str, ...]:
@@ -80,10 +86,10 @@ def _with_letter(item: Item, letter: object) -> Item:
 
 
 def _with_index(item: Item, index: Any) -> Item:
-    if index in (None, "") or int(key_of(index)) == -1:  # some copies of test splits fill the column with -1
+    if index in (None, "") or key_of(index) == "-1":  # some copies of test splits fill the column with -1
         return item
-    if not 0 <= int(key_of(index)) < len(item.choices):
-        raise InputError(f"the answer {index} is not an index into the {len(item.choices)} options")
+    if key_of(index) not in map(str, range(len(item.choices))):
+        raise InputError(f"the answer {str(index)[:40]} is not an index into the {len(item.choices)} options")
     return _with_letter(item, option_letter(int(key_of(index))))
 
 
@@ -104,7 +110,7 @@ def cgbench(path: Path) -> list[Item]:
         item = Item(
             key=key_of(record["qid"]),
             video=str(record["video_uid"]),
-            question="" if labels_only else str(record["question"]),
+            question="" if labels_only else _question(record),
             choices=("",) * min(record["n_choices"], limits.OPTIONS) if labels_only else _texts(record["choices"]),
             reference=str(record["answer"]) if record.get("answer") is not None else None,
             clues=_spans(record.get("clue_intervals") or ()),
@@ -126,7 +132,7 @@ def lvbench(path: Path) -> list[Item]:
         return ()
 
     def question(video: str, record: Record) -> Item:
-        text, *parts = _LVBENCH_OPTION.split(record["question"])
+        text, *parts = _LVBENCH_OPTION.split(_question(record))
         item = Item(
             key=key_of(record["uid"]),
             video=video,
@@ -149,7 +155,7 @@ def videomme(path: Path) -> list[Item]:
         item = Item(
             key=key_of(record["question_id"]),
             video=str(record["videoID"]),
-            question=str(record["question"]),
+            question=_question(record),
             choices=_unprefixed(record["options"]),
             groups=_groups(
                 kind=record.get("task_type"),
@@ -173,7 +179,7 @@ def mlvu(path: Path) -> list[Item]:
         item = Item(
             key=key_of(record.get("question_id", f"{path.stem}_{position}")),
             video=f"{path.stem}/{_first(record, 'video', 'video_name')}",  # each task has a folder
-            question=str(record["question"]),
+            question=_question(record),
             choices=choices,
             duration=_seconds(record.get("duration")),
             groups=_groups(kind=_first(record, "question_type", "task_type")),
@@ -195,7 +201,7 @@ def longvideobench(path: Path) -> list[Item]:
         item = Item(
             key=key_of(record["id"]),
             video=str(record["video_path"]),
-            question=str(record["question"]),
+            question=_question(record),
             choices=_texts(padded or record["candidates"]),
             duration=_seconds(record.get("duration")),
             groups=_groups(kind=record.get("question_category"), duration=record.get("duration_group")),
@@ -218,17 +224,19 @@ def egoschema(path: Path) -> list[Item]:
         else:
             choices = tuple(str(_first(record, f"option {n}", f"option_{n}")) for n in range(5))
         label = next((record[name] for name in ("truth", "CA", "answer") if name in record), answers.get(key))
-        return _with_index(Item(key, key, str(record["question"]), choices), label)
+        return _with_index(Item(key, key, _question(record), choices), label)
 
     return each(path, convert)
 
 
 def _next_question(record: Record) -> Item:
-    video, code = key_of(_first(record, "video", "video_id")), str(record["type"])
+    video, code = key_of(_first(record, "video", "video_id")), column_name(str(record["type"])).upper().strip(".")
+    if not re.fullmatch("[0-9]+", video):
+        raise InputError(f"the video id {video[:40]!r} is not plain digits; did a spreadsheet reformat it?")
     return Item(
         key=f"{video}_{key_of(record['qid'])}",
         video=video,
-        question=str(record["question"]),
+        question=_question(record),
         choices=tuple(str(record[f"a{index}"]) for index in range(5)),
         groups=_groups(kind=_NEXT_KINDS.get(code[:1]), type="TN" if code == "TP" else code),
     )
@@ -267,7 +275,7 @@ def egomem(path: Path) -> list[Item]:
         item = Item(
             key=key_of(record["question_id"]),
             video=str(record["videoID"]),
-            question=str(record["question"]),
+            question=_question(record),
             choices=_unprefixed(record["options"]),
             groups=_groups(kind=kind, type=record["type"]),
         )

@@ -22,6 +22,7 @@ from vidence.bench.items import Item, Record
 from vidence.bench.tasks import applies
 from vidence.errors import InputError
 from vidence.library.api import Library, core_of
+from vidence.meter import Meter
 from vidence.models.specs import parse_spec, public_url
 from vidence.settings import Settings
 from vidence.types import Role
@@ -54,6 +55,8 @@ def sampled(items: Sequence[Item], seed: int, limit: int | None) -> list[Item]:
 def describe_run(library: Library, plan: Plan, folder: RunFolder, command: Sequence[str] = ()) -> Record:
     """The folder's description with this plan added. Refused if the saved replies would mean something else."""
     _check_models([core_of(library).settings, *(_settings(library, arm) for arm in plan.arms)])
+    if plan.relevance and core_of(library).chats.chat("judge", Meter()).is_small:
+        raise InputError("--relevance needs a judge of 3B parameters or more: name one with --judge")
     before = folder.described()
     arms = {arm.name: _arm_description(library, arm) for arm in plan.arms}
     questions = {item.key: _digest(item, plan) for item in plan.items}

@@ -155,7 +155,6 @@ def _render(page: str, **values: object) -> str:
     environment.globals |= {"labels": labels, "axis_end": _axis_end}
     environment.filters |= {
         "number": labels.number,
-        "amount": labels.amount,
         "interval": labels.interval,
         "time": format_time,
         "stretches": _stretches,

@@ -76,8 +76,13 @@ class Results:
     def _figures(self, tasks: dict[str, dict[str, Record]]) -> Record:
         predictions = {task: predictions_of(records) for task, records in tasks.items()}
         answered = [record for record in tasks[self.main_task].values() if "usage" in record]
-        judging = [record.get("judge_usage", {}) for records in tasks.values() for record in records.values()]
-        return Scorer(self.plan.benchmark).every_figure(self.items, predictions) | {
+        every = [record for records in tasks.values() for record in records.values()]
+        judging = [record.get("judge_usage", {}) for record in every]
+        figures = Scorer(self.plan.benchmark).every_figure(self.items, predictions)
+        if by_words := sum(record.get("matched_by_words", False) for record in every):
+            figures = {name: value for name, value in figures.items() if "judge_" not in name}
+        return figures | {
+            "matched_by_words": by_words,
             "usage": _mean_usage([record["usage"] for record in answered]),
             "stopped_by_limit": sum(bool(record.get("stopped")) for record in answered),
             "judge_cost_usd": round(math.fsum(usage.get("uncached_cost_usd", 0) for usage in judging), 6),

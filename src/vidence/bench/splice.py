@@ -1,7 +1,6 @@
 """Write one video from stretches of several."""
 
 import heapq
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -37,7 +36,7 @@ def splice(pieces: Sequence[Piece], like: Media, out: Path) -> None:
     """The pieces back to back, fitted to the shape of `like`. The file appears whole or not at all."""
     sides = (like.width or 2, like.height or 2)
     width, height = (max(2, round(side * min(1, _LONGEST_SIDE / max(sides)) / 2) * 2) for side in sides)
-    unfinished = out.with_name(f".{uuid.uuid4().hex}.part")
+    unfinished = out.with_name(f".{out.name}.part")  # after a kill, the next try overwrites it
     try:
         with av.open(f"file:{unfinished.absolute()}", "w", format="mp4") as container:
             # Keyframes at fixed times, so that they do not mark the joins.
@@ -45,7 +44,9 @@ def splice(pieces: Sequence[Piece], like: Media, out: Path) -> None:
             picture = container.add_stream("libx264", FRAME_RATE, options)
             picture.width, picture.height, picture.pix_fmt = width, height, "yuv420p"
             sound = container.add_stream("aac", SAMPLE_RATE, layout="mono")
-            frames = heapq.merge(_pictures(pieces, (width, height)), _sounds(pieces), key=lambda f: f.time or 0)
+            frames: Iterator[VideoFrame | AudioFrame] = heapq.merge(
+                _pictures(pieces, (width, height)), _sounds(pieces), key=lambda f: f.time or 0
+            )
             for frame in frames:
                 container.mux(picture.encode(frame) if isinstance(frame, VideoFrame) else sound.encode(frame))
             container.mux(picture.encode(None))

@@ -35,6 +35,7 @@ def command(
     QUESTIONS is in the `custom` format of `eval`, and each `video` in it is a clip.
     """
     from vidence.bench import needle
+    from vidence.bench.folder import RunFolder
     from vidence.bench.plan import Plan
     from vidence.bench.videos import find_videos
 
@@ -45,7 +46,7 @@ def command(
     haystacks = needle.lay_out(items, found, backgrounds, [parse_time(length) for length in lengths])
     videos = {haystack.name: request.out.absolute() / "videos" / haystack.name for haystack in haystacks}
     if not request.report_only:
-        with Watcher() as watcher:
+        with RunFolder(request.out).held(), Watcher() as watcher:
             needle.plant(haystacks, videos, watcher)
     planted = [item for haystack in haystacks for item in haystack.items]
     return request.carry_out(Plan(needle.NEEDLE, planted, videos, request.arms, missing=missing))

@@ -69,9 +69,13 @@ def command(
 def _judge(videos: Path | None, settings: dict[str, Any]) -> "Judge":
     from vidence.bench.attempt import judged
     from vidence.bench.videos import Shelf
+    from vidence.library.api import core_of
     from vidence.meter import Meter
 
     library, shelf = options.open_library(**settings), Shelf(videos) if videos else None
+
+    if core_of(library).chats.chat("judge", Meter()).is_small:
+        click.echo("warning: that judge is too small, so open answers are matched by their words", err=True)
 
     def judge(item: "Item", reply: str) -> list[int]:
         return judged(library, Meter(), item, reply, shelf.find(item.video) if shelf else None)
