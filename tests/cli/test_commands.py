@@ -178,7 +178,8 @@ def test_help_imports_nothing_heavy():
 import sys
 from vidence import cli
 assert not any(cli.run([*name, "--help"]) for name in [[], *([name] for name in cli.COMMANDS)])
-sys.exit(", ".join({"av", "numpy", "torch", "pydantic", "PIL", "rich", "mcp", "fastapi", "sqlite3"} & set(sys.modules)) or 0)
+heavy = {"av", "numpy", "torch", "pydantic", "PIL", "rich", "mcp", "fastapi", "sqlite3"}
+sys.exit(", ".join(heavy & set(sys.modules)) or 0)
 """
     ran = process("-c", script)
     assert (ran.returncode, ran.stderr) == (0, "")

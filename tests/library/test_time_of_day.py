@@ -129,7 +129,7 @@ def test_a_day_in_several_files(library, day, tmp_path):
     assert [(gap.start, gap.seconds) for gap in answer.coverage.gaps] == [("2024-05-01T14:05:00", 300)]
 
 
-test_the_command_line_says_zones_gaps_and_what_a_bare_time_means(vidence, day):
+def test_the_command_line_says_zones_gaps_and_what_a_bare_time_means(vidence, day):
     shown = vidence("search", "blue", "day").out
     assert "2024-05-01 14:10:00 (zone unknown)" in shown and "not recorded: 2024-05-01 14:00:08 for 9:52" in shown
     assert "write @14:10 for the time of day" in vidence("search", "blue", "--from", "14:10").refusal()

@@ -12,7 +12,7 @@ _MOST_PROBLEMS = 20
 @click.argument("videos", nargs=-1, metavar="[VIDEO]...")
 @options.json_flag
 def command(bundle: str, videos: tuple[str, ...], as_json: bool) -> int:
-    """Confirm that an exported zip is intact and, given the source VIDEO, that its frames are there at the stated times.
+    """Confirm that an exported zip is intact and, given the source VIDEO, that each frame is there at its time.
 
     It needs no library and no model. It does not show who made the bundle.
     """

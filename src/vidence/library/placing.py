@@ -32,7 +32,7 @@ def _dated(videos: Iterable[Video]) -> list[Video]:
 
 
 def order_of(videos: Sequence[Video]) -> Callable[[Video], tuple[bool, datetime]]:
-    """A key for a stable sort by recording time, undated files last. With any zone unknown, clocks are taken as read."""
+    """Sorts by recording time, undated files last. With any zone unknown, clocks are taken as they read."""
     zoned = all(_began(video).tzinfo for video in _dated(videos))
 
     def key(video: Video) -> tuple[bool, datetime]:
@@ -56,7 +56,7 @@ class Window:
         dated = _dated(videos)
         if not dated:
             raise InputError(
-                f"the recording time of {_some(videos)} is unknown: give it with `vidence index PATH --recorded-at WHEN`"
+                f"the recording time of {_some(videos)} is unknown: give it with `vidence index --recorded-at`"
             )
         if undated := [video for video in videos if not video.media.recorded_at]:
             meter.warn(f"{_some(undated)} left out, for want of a recording time: give one with `index --recorded-at`")
@@ -65,7 +65,7 @@ class Window:
             raise InputError("only one of the two times has a time zone: give it with both, or with neither")
         if True in zoned and (unknown := [video for video in dated if not _began(video).tzinfo]):
             raise InputError(
-                f"the time zone of {_some(unknown)} is unknown: leave the zone out, or give it with `index --recorded-at`"
+                f"the time zone of {_some(unknown)} is unknown: leave the zone out, or set it with --recorded-at"
             )
         if True not in zoned and (utc := [video for video in dated if _began(video).utcoffset() == timedelta()]):
             meter.warn(f"times of day are read as UTC for {_some(utc)}: for a local time add its offset, as in +02:00")
