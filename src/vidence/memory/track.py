@@ -1,6 +1,7 @@
 """Timed vectors: the sampled pictures of a video, or its lines of speech or screen text."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numkong
@@ -19,6 +20,7 @@ VECTOR = np.dtype("<f2")
 class Track:
     rows: NDArray[Any]
     vectors: NDArray[np.float16]
+    _measured: dict[object, NDArray[np.float32]] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @staticmethod
     def empty() -> "Track":
@@ -45,6 +47,12 @@ class Track:
         if len(inside) and inside[-1] - inside[0] + 1 == len(inside):  # a view, where that will do
             return Track(self.rows[inside[0] : inside[-1] + 1], self.vectors[inside[0] : inside[-1] + 1])
         return Track(self.rows[inside], self.vectors[inside])
+
+    def measured(self, measure: Callable[[NDArray[Any]], NDArray[np.float32]]) -> NDArray[np.float32]:
+        """A figure for each vector that no phrase changes. It is worked out once, and lasts as long as the track."""
+        if measure not in self._measured:
+            self._measured[measure] = measure(self.vectors)
+        return self._measured[measure]
 
     def likeness(self, vector: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each row's cosine with a unit vector."""
