@@ -13,7 +13,7 @@ from support.recordings import LIGHT, card, count, index_of, query, write_cards
 from vidence import Library
 from vidence.errors import InputError, LimitReached
 from vidence.library.api import core_of
-from vidence.library.core import Scope
+from vidence.library.scope import Scope
 from vidence.memory import stages
 from vidence.meter import Meter
 from vidence.models.hub import fetch
