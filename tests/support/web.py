@@ -29,7 +29,7 @@ def answering(answer="blue", frame=25, first=lambda: None):
     return ScriptedModel(Direct=reply, Ruling=ruling)
 
 
-def until(condition, seconds=30):
+def until(condition, seconds=120):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -7,6 +7,7 @@ import sys
 
 import httpx
 import pytest
+from support.web import until
 
 from vidence import limits
 from vidence.cli import run
@@ -69,7 +70,7 @@ def test_replies_allow_only_the_pages_own_scripts_and_are_not_cached(serve):
     assert (headers["cache-control"], headers["x-content-type-options"]) == ("no-store", "nosniff")
 
 
-def test_the_command_prints_its_link_and_ends_on_ctrl_c(tmp_path):
+def test_the_command_prints_its_link_and_ends_quietly_on_ctrl_c_during_an_upload(tmp_path):
     environment = os.environ | {"VIDENCE_HOME": str(tmp_path), "VIDENCE_TOKEN": "sesame"}
     command = [sys.executable, "-m", "vidence", "serve", "--port", "0"]
     with subprocess.Popen(
@@ -79,9 +80,16 @@ def test_the_command_prints_its_link_and_ends_on_ctrl_c(tmp_path):
             link = server.stdout.readline().split()[-1]
             assert link.startswith("http://127.0.0.1:") and link.endswith("/?token=sesame")
             assert "<title>vidence" in httpx.get(link, follow_redirects=True, timeout=120, trust_env=False).text
+            upload = http.client.HTTPConnection(httpx.URL(link).netloc.decode())
+            upload.request(
+                "POST", "/api/videos?name=a.mp4", b"x", {"Content-Length": "9", "Authorization": "Bearer sesame"}
+            )
+            until(lambda: list(tmp_path.glob("uploads/*/a.mp4")))
         finally:
             server.send_signal(signal.SIGINT)
         assert "Traceback" not in server.communicate(timeout=60)[1]
+    upload.close()
+    assert list((tmp_path / "uploads").iterdir()) == []
 
 
 @pytest.mark.parametrize(("address", "has_token"), [("127.0.0.1", False), ("0.0.0.0", True), ("192.0.2.7", True)])

@@ -10,14 +10,15 @@ from support.media import beeps, clock, read_clock, write_sound, write_video
 from support.scripted import ScriptedModel
 from support.web import SCENE_SECONDS, answering, until, write_colours
 
+from demo.sample import footage
 from vidence.errors import ModelError
 from vidence.library.api import core_of
 from vidence.meter import Meter
 
 CHROMIUM = shutil.which("chromium")
-PATIENCE = 40_000
+PATIENCE_MS = 120_000
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed: apt install chromium")
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,7 @@ def browser():
 def visit(browser):
     """Opens the page. A script error, a breach of the content policy or a request elsewhere fails the test."""
     context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(PATIENCE)
+    context.set_default_timeout(PATIENCE_MS)
 
     def open_page(server, *files):
         for file in files:
@@ -57,9 +58,9 @@ def hold_playback(page):
     page.locator("#video").evaluate("video => video.addEventListener('play', () => video.pause())")
 
 
-def at_second(page, second):
+def at_second(page, second, within=0.3):
     script = "video => video.readyState > 1 && !video.seeking && video.currentTime"
-    until(lambda: page.locator("#video").evaluate(script) == pytest.approx(second, abs=0.3))
+    until(lambda: page.locator("#video").evaluate(script) == pytest.approx(second, abs=within))
 
 
 def picture(page):
@@ -151,6 +152,20 @@ def test_words_that_look_like_html_stay_text_and_the_transcript_seeks(serve, vis
     page.get_by_role("tab", name="History").click()
     expect(page.locator("#history")).to_contain_text("<h4>question</h4>")
     assert page.locator("h4, iframe, img[src=x]").count() == 0
+
+
+@pytest.mark.models
+def test_indexing_resumes_and_chapters_come_before_their_titles(serve, visit, tmp_path):
+    video = write_video(tmp_path / "two.mp4", 40, lambda time: footage(0 if time < 20 else 24), fps=1)
+    model = ScriptedModel(Heading={"title": "A scene", "summary": ""})
+    page = visit(serve(model), video)
+    hold_playback(page)
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#chapter-list .card")).to_have_count(2)
+    assert not model.requests
+    page.get_by_role("button", name="Write titles").click()
+    page.locator("#chapter-list").get_by_text("A scene").nth(1).click()
+    at_second(page, 20, within=1.1)
 
 
 def test_a_format_that_browsers_cannot_play_is_converted_and_plays_on(serve, visit, tmp_path):

@@ -1,4 +1,5 @@
 import ipaddress
+import logging
 import os
 import secrets
 import socket
@@ -48,9 +49,11 @@ def command(port: int, host: str, opens: bool | None, strategy: str, **settings:
         if sys.stdout.isatty() if opens is None else opens:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         app = create_app(library, token, strategy)
-        # A paused player holds its connection open, which would keep Ctrl-C waiting.
+        # A paused player holds its connection open. Ctrl-C cuts it off, and that is no error to report.
         config = uvicorn.Config(app, log_level="warning", ws="none", lifespan="off", timeout_graceful_shutdown=1)
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        logging.getLogger("uvicorn.error").addFilter(lambda _: not server.should_exit)
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse
 
 from vidence.errors import InputError
 from vidence.library.api import Library, core_of
-from vidence.library.core import Scope
+from vidence.library.scope import Scope
 from vidence.meter import Meter
 from vidence.spans import Span
 from vidence.types import Answer, SearchResult, VideoInfo

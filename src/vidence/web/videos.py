@@ -3,7 +3,7 @@
 from vidence.errors import InputError
 from vidence.evidence.coverage import coverage_of
 from vidence.library.api import Library, core_of
-from vidence.library.core import Scope
+from vidence.library.scope import Scope
 from vidence.media import plays_in_browsers
 from vidence.memory.catalog import Video
 from vidence.memory.clips import Clip

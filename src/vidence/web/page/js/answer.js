@@ -28,8 +28,13 @@ function coverageLines({ coverage }) {
 }
 
 function effort({ coverage, usage }) {
-  const parts = [`Searched ${format.time(coverage.searched_seconds)}`, `looked at ${format.count(usage.frames_seen, "frame")}`];
-  return [...parts, `${usage.seconds.toFixed(1)} s`, usage.cost_usd && `$${usage.cost_usd.toFixed(4)}`].filter(Boolean).join(" · ");
+  const parts = [
+    `Searched ${format.time(coverage.searched_seconds)}`,
+    `looked at ${format.count(usage.frames_seen, "frame")}`,
+  ];
+  return [...parts, `${usage.seconds.toFixed(1)} s`, usage.cost_usd && `$${usage.cost_usd.toFixed(4)}`]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 async function copyLink() {
@@ -53,7 +58,16 @@ async function download({ answer_id }, pressed) {
 
 export function answerView(answer) {
   const cards = (heading, moments) =>
-    moments.length ? [el("h3", {}, heading), el("ul.rows", {}, moments.map((one) => momentCard(one, answer.sources)))] : [];
+    moments.length
+      ? [
+          el("h3", {}, heading),
+          el(
+            "ul.rows",
+            {},
+            moments.map((one) => momentCard(one, { sources: answer.sources })),
+          ),
+        ]
+      : [];
   const steps = tellingSteps(answer.trace).map((step) => stepItem(step, answer.sources));
   const warnings = [...coverageLines(answer), ...answer.warnings.map(format.sentence)];
   return el(

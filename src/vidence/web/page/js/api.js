@@ -41,8 +41,10 @@ export function upload(file, onShare, signal) {
     sending.open("POST", address("videos", { name: file.name }));
     sending.responseType = "json";
     sending.upload.onprogress = (event) => onShare(event.loaded / event.total);
-    sending.onload = () => (sending.status < 300 ? resolve(sending.response) : reject(failure(sending.response, sending.status)));
-    sending.onerror = () => reject(new Error(`${file.name} could not be sent. Check that it is a file, and that the server is running.`));
+    sending.onload = () =>
+      sending.status < 300 ? resolve(sending.response) : reject(failure(sending.response, sending.status));
+    sending.onerror = () =>
+      reject(new Error(`${file.name} could not be sent. Check that it is a file, and that the server is running.`));
     sending.onabort = () => resolve(null);
     signal.onabort = () => sending.abort();
     sending.send(file);

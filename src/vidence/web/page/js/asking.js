@@ -2,6 +2,7 @@
 
 import { answerView, headline } from "./answer.js";
 import { get } from "./api.js";
+import { keyTime } from "./cards.js";
 import { button, byId, el, emptyState, fill, icon, setProgress } from "./dom.js";
 import * as format from "./format.js";
 import { announce } from "./notices.js";
@@ -19,21 +20,34 @@ function showMessage(...message) {
 }
 
 function showInvitation() {
-  showMessage("speech", "Ask a question", "Type it above and press Enter. The answer comes with the moments that prove it.");
+  showMessage(
+    "speech",
+    "Ask a question",
+    "Type it above and press Enter. The answer comes with the moments that prove it.",
+  );
 }
 
 function runView(job) {
   const [bar, doing, list] = [el("progress", { "aria-label": "Progress" }), el("p.detail"), el("ol.steps")];
-  const stop = button("button", () => {
-    Object.assign(stop, { disabled: true, textContent: "Stopping…" });
-    stopJob(job);
-  }, icon("stop"), "Stop");
+  const stop = button(
+    "button",
+    () => {
+      Object.assign(stop, { disabled: true, textContent: "Stopping…" });
+      stopJob(job);
+    },
+    icon("stop"),
+    "Stop",
+  );
   const heading = el("div.heading", {}, el("h2.headline", {}, "Looking…"), stop);
   fill(panel, el("p.question", { dir: "auto" }, job.question), heading, bar, doing, list);
   return (now) => {
     setProgress(bar, shareDone(now));
     doing.textContent = now.progress?.text ?? "";
-    list.append(...tellingSteps(now.steps).slice(list.children.length).map((step) => stepItem(step)));
+    list.append(
+      ...tellingSteps(now.steps)
+        .slice(list.children.length)
+        .map((step) => stepItem(step)),
+    );
     update({ steps: now.steps });
   };
 }
@@ -81,7 +95,7 @@ function showAnswer(answer) {
   announce(`${headline(answer)}. ${format.STATUSES[answer.status].label}.`);
   const [first] = answer.evidence;
   const video = first && videoAt(first.video, answer.sources);
-  if (video && byId("video").paused) seek(video, first.start, false);
+  if (video && byId("video").paused) seek(video, keyTime(first), false);
 }
 
 /** After a reload, go on showing the question under way. */
@@ -96,6 +110,12 @@ byId("ask").onsubmit = (event) => {
   const question = byId("words").value.trim();
   if (question) ask(question);
   else byId("words").focus();
+};
+
+byId("words").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  byId("ask").requestSubmit();
 };
 
 addEventListener("hashchange", showLinkedAnswer);

@@ -12,7 +12,16 @@ const VERDICTS = { supported: "Confirmed", unclear: "Unclear", contradicted: "Co
 export function thumbnail(video, time, ...overlay) {
   const hasFrame = video?.has_picture && !video.missing;
   const onerror = ({ target }) => target.remove();
-  const image = hasFrame && el("img", { alt: "", loading: "lazy", draggable: false, onerror, src: frameUrl(video, time) });
+  const image =
+    hasFrame &&
+    el("img", {
+      alt: "",
+      loading: "lazy",
+      fetchPriority: "low",
+      draggable: false,
+      onerror,
+      src: frameUrl(video, time),
+    });
   return el("span.thumbnail", {}, icon(video?.has_picture === false ? "sound" : "picture"), image, ...overlay);
 }
 
@@ -21,35 +30,33 @@ export function watchFrom(video, time) {
   byId("deck").scrollIntoView({ block: "nearest" });
 }
 
-/** For a hit or a piece of evidence. `sources` is its answer's. */
-export function momentCard(moment, sources) {
-  const video = videoAt(moment.video, sources);
-  const shown = moment.frames?.[Math.floor(moment.frames.length / 2)] ?? (moment.start + moment.end) / 2;
-  const day = moment.time_of_day && format.timeOfDay(moment.time_of_day);
-  const quote = moment.source === "picture" ? "span.words" : "q.words";
-  const card = el(
-    "button.card",
-    { disabled: !video, onclick: play },
-    thumbnail(video, shown, el("span.badge", {}, format.span(moment)), el("span.play", {}, icon("play"))),
-    el(
-      "span.about",
-      {},
-      el(
-        "span.source",
-        {},
-        icon(moment.source),
-        format.SOURCES[moment.source],
-        moment.verdict && el(`span.verdict.${moment.verdict}`, {}, VERDICTS[moment.verdict]),
-      ),
-      moment.text && el(quote, { dir: "auto", title: moment.text }, moment.text),
-      day && el("span.detail", {}, day.full),
-      (state.videos.length > 1 || !video) && el("bdi.detail.one-line", {}, format.fileName(moment.video)),
-    ),
+/** A frame that the model saw, or else the middle. */
+export const keyTime = ({ frames = [], start, end }) => frames[Math.floor(frames.length / 2)] ?? (start + end) / 2;
+
+function about(moment, namesFile) {
+  const isQuote = moment.source !== "picture";
+  const verdict = el(`span.verdict.${moment.verdict}`, {}, VERDICTS[moment.verdict]);
+  return el(
+    "span.about",
+    {},
+    moment.verdict && el("span.heading", {}, el("b", {}, format.span(moment)), verdict),
+    el("span.source", {}, icon(moment.source), format.SOURCES[moment.source]),
+    moment.text && el(isQuote ? "q.words" : "span.words", { dir: "auto", title: moment.text }, moment.text),
+    moment.time_of_day && el("span.detail", {}, format.timeOfDay(moment.time_of_day).full),
+    namesFile && el("bdi.detail.one-line", {}, format.fileName(moment.video)),
   );
-  function play() {
+}
+
+/** For a hit or a piece of evidence. `sources` is its answer's. */
+export function momentCard(moment, { sources, namesFile = state.videos.length > 1 }) {
+  const video = videoAt(moment.video, sources);
+  const badge = !moment.verdict && el("span.badge", {}, format.span(moment));
+  const picture = thumbnail(video, keyTime(moment), badge, el("span.play", {}, icon("play")));
+  const card = el("button.card", { disabled: !video }, picture, about(moment, namesFile || !video));
+  card.onclick = () => {
     for (const other of document.querySelectorAll(".card[aria-current]")) other.ariaCurrent = null;
     card.ariaCurrent = true;
     watchFrom(videoAt(moment.video, sources) ?? video, moment.start);
-  }
+  };
   return el("li", {}, card);
 }

@@ -22,14 +22,18 @@ function chapterCard(chapter, number) {
     "card",
     () => watchFrom(state.video, chapter.start),
     thumbnail(state.video, (chapter.start + chapter.end) / 2, el("span.badge", {}, format.time(chapter.start))),
-    el("span.about", {}, el(words ? "q.words" : "span.words", { dir: "auto" }, words || chapter.title || `Chapter ${number + 1}`)),
+    el(
+      "span.about",
+      {},
+      el(words ? "q.words" : "span.words", { dir: "auto" }, words || chapter.title || `Chapter ${number + 1}`),
+    ),
   );
   return el("li", { title: chapter.summary }, card);
 }
 
 function draw() {
   chapters = state.contents ? (titled.get(state.video.sha256) ?? state.contents.chapters) : [];
-  byId("chapters").hidden = !chapters.length;
+  byId("chapters").hidden = chapters.length < 2;
   fill(byId("chapter-list"), chapters.map(chapterCard));
   drawButton();
 }

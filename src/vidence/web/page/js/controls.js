@@ -23,7 +23,8 @@ byId("play").onclick = element.onclick = togglePlay;
 byId("mute").onclick = () => (element.muted = !element.muted);
 byId("speed").onchange = ({ target }) => (element.playbackRate = element.defaultPlaybackRate = Number(target.value));
 byId("expand").hidden = !document.fullscreenEnabled;
-byId("expand").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : byId("deck").requestFullscreen());
+byId("expand").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : byId("deck").requestFullscreen();
 
 let shownClock = "";
 watch(["video", "time"], ({ video, time }) => {

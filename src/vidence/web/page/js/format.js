@@ -32,7 +32,11 @@ export function timeOfDay(iso, later = 0) {
 export const STATUSES = {
   verified: { icon: "check", label: "Verified", meaning: "A separate check saw this in the evidence." },
   partial: { icon: "half", label: "Partly verified", meaning: "The check could confirm only part of this." },
-  unverified: { icon: "warning", label: "Not verified", meaning: "No check confirmed this. Watch before you rely on it." },
+  unverified: {
+    icon: "warning",
+    label: "Not verified",
+    meaning: "No check confirmed this. Watch before you rely on it.",
+  },
   not_found: { icon: "nothing", label: "Not found", meaning: "Nothing that was searched shows it." },
 };
 

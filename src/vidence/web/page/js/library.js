@@ -38,7 +38,9 @@ function progressText(job) {
   if (!done) return text.startsWith("Indexing") ? "Indexing" : text;
   const left = (seconds * (total - done)) / done;
   const share = `${Math.floor(100 * shareDone(job))}%`;
-  return text.startsWith("Indexing") ? `Indexing, ${share} · about ${Math.ceil(left / 60)} min left` : `${text}, ${share}`;
+  return text.startsWith("Indexing")
+    ? `Indexing, ${share} · about ${Math.ceil(left / 60)} min left`
+    : `${text}, ${share}`;
 }
 
 function indexingState(video, job) {
@@ -51,14 +53,23 @@ function indexingState(video, job) {
 
 function row(video) {
   const name = format.fileName(video.video);
-  const [status, bar, act] = [el("span.detail"), el("progress", { "aria-label": "Indexing" }), el("button.button.quiet")];
+  const [status, bar, act] = [
+    el("span.detail"),
+    el("progress", { "aria-label": "Indexing" }),
+    el("button.button.quiet"),
+  ];
   const choose = () => {
     update({ scope: "video" });
     seek(video, 0, false);
     byId("deck").scrollIntoView({ block: "nearest" });
   };
   const picture = thumbnail(video, video.duration / 3, el("span.badge", {}, format.time(video.duration)));
-  const card = button("entry", choose, picture, el("span.about", {}, el("bdi.name", { title: name }, name), status, bar));
+  const card = button(
+    "entry",
+    choose,
+    picture,
+    el("span.about", {}, el("bdi.name", { title: name }, name), status, bar),
+  );
   redraws.push(() => {
     const job = runningJob("index", video);
     card.ariaCurrent = video.video === state.video?.video;
@@ -69,7 +80,13 @@ function row(video) {
     act.textContent = job ? "Pause" : "Resume";
     act.onclick = () => (job ? stopJob(job) : startJob({ kind: "index", video: video.sha256 }).then(ending, complain));
   });
-  return el("li.video", {}, card, act, iconButton("close", `Remove ${name}`, () => confirmRemoval(video)));
+  return el(
+    "li.video",
+    {},
+    card,
+    act,
+    iconButton("close", `Remove ${name}`, () => confirmRemoval(video)),
+  );
 }
 
 watch(["videos"], ({ videos }) => {

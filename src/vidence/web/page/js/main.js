@@ -37,7 +37,7 @@ watch(["videos", "uploads"], ({ videos, uploads, video }) => {
 });
 
 addEventListener("keydown", (event) => {
-  if (event.target.matches("input, select, dialog *") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("textarea, select, dialog *") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") byId("words").focus();
   else if (event.key === "k" || (event.key === " " && event.target === document.body)) togglePlay();
   else return;

@@ -12,12 +12,18 @@ let source = null; // the stretch that the element holds
 let opening = Promise.resolve();
 let latest = 0;
 let wantsToPlay = false;
+let hasFailed = false;
+let frameRequest;
+
+const isSame = (one, other) => one.video === other?.video && one.sha256 === other.sha256;
 
 function note(text, name) {
   const shown = fill(byId("screen-note"), name && icon(name), text);
   shown.hidden = !text;
   shown.classList.toggle("working", !name);
 }
+
+const clearNote = () => (state.video.has_picture ? note() : note("Sound only", "sound"));
 
 function hold(next) {
   if (source?.url.startsWith("blob:")) URL.revokeObjectURL(source.url);
@@ -34,7 +40,8 @@ async function loadContents(video) {
 
 function open(video) {
   hold(null);
-  note();
+  note("Loading…");
+  hasFailed = false;
   update({ video, contents: null, stretch: null, time: 0 });
   opening = video ? loadContents(video) : Promise.resolve();
 }
@@ -42,7 +49,7 @@ function open(video) {
 /** Go to a time in a video. Unless `play` is given, it stays playing or paused as it was. */
 export async function seek(video, wanted, play = !element.paused) {
   const turn = ++latest;
-  if (video.sha256 !== state.video?.sha256 || !state.contents) open(video);
+  if (!isSame(video, state.video) || hasFailed) open(video);
   const time = Math.max(0, Math.min(wanted, video.duration - 0.05));
   wantsToPlay = play;
   element.pause();
@@ -53,11 +60,13 @@ export async function seek(video, wanted, play = !element.paused) {
     if (video.missing) throw new Error("This file is missing. Put it back to watch it; it can still be searched.");
     if (!source || time < source.start || time >= source.end) await load(video, time, turn);
     if (turn !== latest) return;
-    note(...(video.has_picture ? [] : ["Sound only", "sound"]));
+    if (element.readyState > 1) clearNote();
     element.currentTime = time - source.start;
     if (wantsToPlay) element.play().catch(() => {}); // interrupted by the next seek, or held back by the browser
   } catch (error) {
-    if (turn === latest) note(error.message, "warning");
+    if (turn !== latest) return;
+    hasFailed = !state.contents;
+    note(error.message, "warning");
   }
 }
 
@@ -80,8 +89,12 @@ export function togglePlay() {
 function followPlayback() {
   if (element.paused) return;
   if (source && element.readyState) update({ time: source.start + element.currentTime });
-  requestAnimationFrame(followPlayback);
+  cancelAnimationFrame(frameRequest);
+  frameRequest = requestAnimationFrame(followPlayback);
 }
+
+element.addEventListener("timeupdate", followPlayback); // a hidden tab gets no animation frames
+element.addEventListener("canplay", clearNote);
 
 element.addEventListener("playing", () => {
   followPlayback();
@@ -102,7 +115,7 @@ element.addEventListener("error", () => {
 });
 
 watch(["videos"], ({ videos, video }) => {
-  const same = videos.find((other) => other.video === video?.video && other.sha256 === video.sha256);
+  const same = videos.find((other) => isSame(other, video));
   if (same) {
     update({ video: same });
     if (same.missing !== video.missing) seek(same, state.time);

@@ -4,7 +4,7 @@ import { byId } from "./dom.js";
 import * as format from "./format.js";
 import { seek, togglePlay } from "./player.js";
 import { state, update } from "./state.js";
-import { drawSelection, marks, percent } from "./timeline.js";
+import { chapterAt, drawSelection, marks, percent } from "./timeline.js";
 
 const DRAG_PIXELS = 6;
 const timeline = byId("timeline");
@@ -41,8 +41,10 @@ timeline.onpointermove = (event) => {
   const time = timeAt(event);
   const stretch = isDrag(event) && between(timeAt(pressed), time);
   if (stretch) drawSelection(stretch);
-  Object.assign(byId("pointer"), { hidden: false, textContent: stretch ? format.span(stretch) : format.time(time) });
-  byId("pointer").style.left = `clamp(3em, ${percent(time)}, 100% - 3em)`;
+  const chapter = state.contents?.chapters.length > 1 ? ` · Chapter ${chapterAt(time) + 1}` : "";
+  byId("pointer").hidden = false;
+  byId("pointer").textContent = stretch ? format.span(stretch) : format.time(time) + chapter;
+  byId("pointer").style.left = `clamp(5em, ${percent(time)}, 100% - 5em)`;
 };
 
 timeline.onpointerup = (event) => {

@@ -14,12 +14,18 @@ let timer;
 let shown = null;
 
 const wanted = () => ({ phrase: byId("words").value.trim(), ...scopeFields() });
-const grid = (hits) => hits.length && el("ul.grid", {}, hits.map((hit) => momentCard(hit)));
+
+function grid(hits) {
+  const namesFile = state.videos.length > 1 && !scopeFields().video;
+  const cards = hits.map((hit) => momentCard(hit, { namesFile }));
+  return cards.length && el("ul.grid", {}, cards);
+}
 
 function showHits({ hits, coverage }) {
   const likely = hits.filter((hit) => hit.score >= LIKELY_SCORE);
   const others = hits.filter((hit) => hit.score < LIKELY_SCORE);
-  const summary = `${likely.length ? format.count(likely.length, "good moment") : "No good match"} in the ${format.time(coverage.searched_seconds)} searched`;
+  const found = likely.length ? format.count(likely.length, "likely moment") : "No likely moment";
+  const summary = `${found} in the ${format.time(coverage.searched_seconds)} searched`;
   const isIndexing = state.videos.some((video) => !video.complete);
   fill(
     panel,
@@ -41,7 +47,8 @@ async function search() {
   const query = wanted();
   if (panel.ariaBusy || JSON.stringify(query) === shown) return;
   shown = JSON.stringify(query);
-  if (!query.phrase) return showNothing("search", "Find a moment", "Type what is seen, said or written. Matches appear as you type.");
+  if (!query.phrase)
+    return showNothing("search", "Find a moment", "Type what is seen, said or written. Matches appear as you type.");
   if (!panel.querySelector(".card")) {
     const blanks = Array.from({ length: 4 }, () => el("li.thumbnail.skeleton"));
     fill(panel, el("p.detail", {}, "Searching. The first search loads the models."), el("ul.grid", {}, blanks));

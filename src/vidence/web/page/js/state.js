@@ -31,7 +31,9 @@ export function update(changes) {
 
 /** The video that a result names. A saved answer also knows its content, which finds it after a move. */
 export function videoAt(path, sources = {}) {
-  const copies = state.videos.filter((video) => (sources[path] ? video.sha256 === sources[path] : video.video === path));
+  const copies = state.videos.filter((video) =>
+    sources[path] ? video.sha256 === sources[path] : video.video === path,
+  );
   return copies.find((video) => !video.missing) ?? copies[0];
 }
 

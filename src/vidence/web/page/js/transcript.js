@@ -7,13 +7,14 @@ import { state, watch } from "./state.js";
 import { tabs } from "./tabs.js";
 
 const READING_MS = 4000; // after the reader scrolls, the list holds still this long
+const LINGER_SECONDS = 2;
 const NOTHING = {
   speech: ["No speech", "Nothing that is said was found in this video."],
   screen_text: ["No text on screen", "Signs, slides and captions would be listed here."],
 };
 let shown = "speech";
 let scrolledAt = -Infinity;
-let current = null;
+let latest = null; // the last line to have started
 const showPanel = tabs(byId("transcript-tabs"), choose);
 
 function choose(name) {
@@ -38,16 +39,20 @@ function draw({ video, contents }) {
 }
 
 function follow() {
-  const panel = byId(shown);
-  const number = state.contents?.[shown].findLastIndex((cue) => cue.start <= state.time + 0.01 && state.time < cue.end + 2);
-  const next = panel.children[number] ?? null;
-  if (next === current) return;
-  if (current) current.ariaCurrent = null;
-  current = next;
-  if (!next) return;
-  next.ariaCurrent = true;
-  if (!panel.contains(document.activeElement)) makeTabStop(next);
-  if (performance.now() - scrolledAt > READING_MS) panel.scrollTop = next.offsetTop - panel.clientHeight / 3;
+  const [panel, cues] = [byId(shown), state.contents?.[shown] ?? []];
+  const number = cues.findLastIndex((cue) => cue.start <= state.time + 0.01);
+  const next = cues.length ? panel.children[Math.max(number, 0)] : null;
+  if (next !== latest) {
+    if (latest) latest.ariaCurrent = null;
+    if (next) bringIntoView(panel, next);
+    latest = next;
+  }
+  if (latest) latest.ariaCurrent = (number >= 0 && state.time < cues[number].end + LINGER_SECONDS) || null;
+}
+
+function bringIntoView(panel, line) {
+  if (!panel.contains(document.activeElement)) makeTabStop(line);
+  if (performance.now() - scrolledAt > READING_MS) panel.scrollTop = line.offsetTop - panel.clientHeight / 3;
 }
 
 function makeTabStop(line) {
@@ -60,7 +65,9 @@ for (const panel of Object.keys(NOTHING).map(byId)) {
     panel.addEventListener(event, () => (scrolledAt = performance.now()), { passive: true });
   }
   panel.onkeydown = (event) => {
-    const next = { ArrowUp: event.target.previousElementSibling, ArrowDown: event.target.nextElementSibling }[event.key];
+    const next = { ArrowUp: event.target.previousElementSibling, ArrowDown: event.target.nextElementSibling }[
+      event.key
+    ];
     if (!next?.matches(".line")) return;
     event.preventDefault();
     makeTabStop(next);
