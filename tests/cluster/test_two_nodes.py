@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import json
 import os
 import secrets
 import signal
@@ -13,8 +14,18 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from support.mock_server import MockServer, Say
-from support.recordings import LIGHT, count, index_of, replies_of, run, write_cards, write_questions
+from support.mock_server import MockServer
+from support.recordings import (
+    LIGHT,
+    count,
+    index_of,
+    replies_of,
+    run,
+    served_by,
+    telltale,
+    write_cards,
+    write_questions,
+)
 
 from vidence import Library
 from vidence.library.api import core_of
@@ -85,14 +96,16 @@ def test_eval_gives_the_replies_of_a_local_run_and_the_driver_keeps_the_answers(
     video = write_cards(tmp_path / "cards.mp4", 2)
     video.with_suffix(".srt").write_text("1\n00:01:05,000 --> 00:01:08,000\nThis card is blue\n")
     questions = write_questions(tmp_path / "questions.jsonl", video, 4)
-    with MockServer(Say('{"answer": "A"}')) as server:
+    with MockServer(telltale) as server:
         for name, flags in {"here": (), "spread": ("--ray", nodes.address)}.items():
-            model = "--model", "openai:mock", "--base-url", server.url
+            model = served_by(server)
             done = run(tmp_path / name, "eval", "custom", questions, "--out", tmp_path / f"{name}-run", *model, *flags)
             assert done.returncode == 0, done.stderr
     replies = replies_of(tmp_path / "spread-run")
     assert len(replies) == 4
     assert replies == replies_of(tmp_path / "here-run")
+    sent = [json.dumps(body["messages"]) for body in server.bodies]
+    assert all(sent.count(request) % 2 == 0 for request in sent)  # both runs showed the model the same
     assert index_of(tmp_path / "spread") == index_of(tmp_path / "here")
     assert count(tmp_path / "spread", "answers") == 4
     assert count(tmp_path / "spread", "kept") == count(tmp_path / "here", "kept") > 0

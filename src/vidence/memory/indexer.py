@@ -56,7 +56,8 @@ class Indexed:
     def warnings(self) -> list[str]:
         video, media = self.video, self.video.media
         warnings = list(media.warnings)
-        if damaged := [hole for hole in self.unreadable if hole not in media.unreadable]:
+        known = [hole.padded(1) for hole in media.unreadable]  # the probe has warned of these, give or take a frame
+        if damaged := [part for hole in self.unreadable for part in subtract(hole, known)]:
             listed = ", ".join(format_span(hole.start, hole.end) for hole in damaged[:5])
             warnings.append(f"it is damaged: {listed}{' and more' * (len(damaged) > 5)} cannot be read")
         if video.missing:
