@@ -319,3 +319,25 @@ def test_a_damaged_reply_file_is_named(tmp_path):
     (tmp_path / "replies/auto.long.jsonl").write_text('{"id": "1"}\n\0\0\n')
     with pytest.raises(InputError, match="line 2 is damaged"):
         RunFolder(tmp_path).replies("auto", "long")
+
+
+def test_a_sheet_may_mix_every_sort_of_question(vidence, questions, tmp_path):
+    rows = ["one,Which?,red,blue,A,3-7", "two,What?,,,blue,", "three,Who?,,,not found,", "one,Why?,red,blue,,"]
+    sheet = questions.with_name("mine.csv")
+    sheet.write_text("\n".join(["video,question,A,B,answer,clues", *rows]))
+    vidence.model = looking_model(Mark={"mark": "same"})
+    words = ["--strategy", "uniform", "--set", "frames=4", "--no-check", "--out", tmp_path / "run"]
+    figures = vidence("eval", "custom", sheet, *words, "--json")["arms"]["uniform"]
+    assert [figures[name] for name in ("accuracy", "questions", "unlabelled", "miou")] == [100, 2, 1, 40]
+    assert figures["trust"]["unanswerable_answered"] == 0
+    vidence("eval", "custom", sheet, *words, "--controls")
+    assert vidence.out.splitlines()[2].split()[:3] == ["uniform", "100.0", "(34–100)"]
+
+
+def test_a_test_split_gives_a_submission_and_no_score(vidence, questions, tmp_path):
+    options = {f"option {n}": text for n, text in enumerate(["red", "pink", "blue", "grey", "teal"])}
+    questions.write_text(json.dumps([{"q_uid": name, "question": "Which?"} | options for name in ("one", "two")]))
+    words = ["--strategy", "uniform", "--controls", "--no-check", "--out", tmp_path / "run"]
+    vidence("eval", "egoschema", questions, *words)
+    assert json.loads((tmp_path / "run/submissions/uniform/submission.json").read_text()) == {"one": 0, "two": 2}
+    assert "no published answer: 2" in vidence.out

@@ -17,7 +17,7 @@ SCORES = {
     "clue_accuracy": "clue-acc",
     "crr": "CRR",
     "open_accuracy": "Open",
-    "open_judge_needed_frames": "Open: judged on frames",
+    "open_judge_needed_frames": "Open: by frames",
     "judge_needed_frames": "Judged on frames",
 }
 MEANINGS = {
@@ -30,6 +30,7 @@ MEANINGS = {
     "clue_accuracy": "is accuracy given only the true intervals",
     "crr": "is how much of it is kept given the whole video",
     "open_accuracy": "is accuracy with no options, as the judge marks it",
+    "open_judge_needed_frames": "is how often the judge had to look",
 }
 FAULTS = {
     "missing": "Missing or failed",
