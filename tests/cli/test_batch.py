@@ -41,6 +41,8 @@ def test_what_would_fail_every_line_is_said_once(vidence, tmp_path):
     (tmp_path / "q.jsonl").write_text('{"query": "red"}\n' * 3)
     (tmp_path / "blank.jsonl").write_text("\n")
     (tmp_path / "huge.jsonl").write_text(" " * limits.BATCH_LINE_BYTES + "{}")
+    (tmp_path / "list.json").write_text(json.dumps(LINES, indent=2))
+    assert "one JSON document" in vidence("ask", "--batch", "list.json").refusal()
     assert "absent.mp4" in vidence("search", "--batch", "q.jsonl", "absent.mp4").refusal()
     assert "library is empty" in vidence("search", "--batch", "q.jsonl").refusal()
     assert "not a time" in vidence("search", "--batch", "q.jsonl", "--from", "soon").refusal()
@@ -67,7 +69,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding, ending):
         ('{"question": "?", "form": 3}', "from"),
         ('{"question": "?", "Choices": ["a"]}', "choices"),
         ('{"question": "?", "from": 1, "from": 2}', "twice"),
-        ("[" * 100_000, "line 1"),
+        ('{"a":' + "[" * 100_000, "line 1"),
     ],
     ids=lambda value: value[:40],
 )
@@ -96,6 +98,7 @@ def test_fuzzed_lines_are_each_answered_or_refused(tmp_path, capsys):
     assert all(json.loads(line)["error"] for line in out.splitlines())
 
 
+@pytest.mark.models
 def test_a_pipe_gets_each_reply_before_the_next_line(tmp_path):
     video, command = (
         colour_video(tmp_path / "a.mp4"),

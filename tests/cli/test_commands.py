@@ -10,6 +10,7 @@ from support.shelf import agreeing_model, colour_video
 
 from vidence import ModelError, cli, limits
 
+pytestmark = pytest.mark.models
 ASK = ("ask", "--strategy", "uniform")
 
 

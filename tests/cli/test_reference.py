@@ -6,6 +6,7 @@ from dataclasses import fields
 from pathlib import Path
 
 import click
+import pytest
 from support.scripted import ScriptedWeigher
 from support.shelf import colour_video, shelf_library
 
@@ -70,6 +71,7 @@ def test_methods():
     }
 
 
+@pytest.mark.models
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     model = ScriptedWeigher(lambda *_: 0.0, text="red")
     monkeypatch.setattr("vidence.Library", lambda: shelf_library(tmp_path / "home", model))

@@ -11,6 +11,8 @@ from support.shelf import SUBTITLES, colour_video, shelf_library
 
 from vidence import InputError, VidenceError
 
+pytestmark = pytest.mark.models
+
 
 def indexes(call, *arguments):
     steps = []
@@ -96,7 +98,8 @@ def test_removing_forgets_answers_and_leaves_the_file(library, tmp_path):
     _, other = (library.ask("What colour?", video, strategy="uniform") for video in (gone, kept))
     with pytest.raises(InputError, match="not in the library"):
         library.remove([kept, tmp_path / "absent.mp4"])
-    library.remove(gone)
+    library.index(copy := shutil.copy(gone, tmp_path / "copy.mp4"))
+    assert library.remove(gone) == [str(gone), str(copy)]
     assert gone.exists() and names(library) == [str(kept)] and library.answers() == [other]
 
 

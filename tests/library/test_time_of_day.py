@@ -119,6 +119,7 @@ def day(tmp_path):
     return [str(colour_video(tmp_path / "day" / f"{name}.mp4", colour)) for colour, name in names.items()]
 
 
+@pytest.mark.models
 def test_a_day_in_several_files(library, day, tmp_path):
     assert [video.video for video in library.index(tmp_path / "day")] == [v.video for v in library.list()] == day
     result = library.search("blue", start="@14:00:06", end="2:10:03pm")
@@ -129,6 +130,7 @@ def test_a_day_in_several_files(library, day, tmp_path):
     assert [(gap.start, gap.seconds) for gap in answer.coverage.gaps] == [("2024-05-01T14:05:00", 300)]
 
 
+@pytest.mark.models
 def test_the_command_line_says_zones_gaps_and_what_a_bare_time_means(vidence, day):
     shown = vidence("search", "blue", "day").out
     assert "2024-05-01 14:10:00 (zone unknown)" in shown and "not recorded: 2024-05-01 14:00:08 for 9:52" in shown
@@ -137,6 +139,7 @@ def test_the_command_line_says_zones_gaps_and_what_a_bare_time_means(vidence, da
     assert "nothing was recorded" in vidence("search", "blue", "--from", "@14:02", "--to", "@14:03").refusal()
 
 
+@pytest.mark.models
 def test_a_given_recording_time_is_remembered(vidence, day, tmp_path):
     colour_video(tmp_path / "late.mp4", "yellow")
     assert "--recorded-at" in vidence("search", "red", "late.mp4", "--from", "@14:00").refusal()

@@ -10,6 +10,7 @@ from support.shelf import colour_video
 from vidence import InputError, limits
 
 pytest.importorskip("yt_dlp")
+pytestmark = pytest.mark.models
 
 
 @pytest.fixture

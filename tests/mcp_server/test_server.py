@@ -17,6 +17,7 @@ from support.mock_server import MockServer, Say
 from support.shelf import RULING, colour_video, shelf_library
 
 mcp = pytest.importorskip("mcp")
+pytestmark = pytest.mark.models
 
 
 class Agent:

@@ -2,9 +2,11 @@
 
 import io
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
@@ -12,7 +14,6 @@ from pydantic import BaseModel, ConfigDict, Field, StrictFloat, ValidationError
 from vidence import limits
 from vidence.cli.terminal import complain, emit
 from vidence.errors import InputError, MediaError
-from vidence.memory.catalog import absolute
 from vidence.settings import describe
 
 
@@ -44,7 +45,7 @@ L = TypeVar("L", bound=Line)
 
 def _lines(file: str) -> Iterator[tuple[int, str]]:
     try:
-        source = sys.stdin.buffer if file == "-" else absolute(file).open("rb")
+        source = sys.stdin.buffer if file == "-" else Path(os.path.expanduser(file)).open("rb")  # noqa: PTH111
     except OSError as error:
         raise InputError(f"cannot read the batch file {file}: {error.strerror}") from None
     encoding = json.detect_encoding(source.peek(4)[:4]) if isinstance(source, io.BufferedReader) else "utf-8"
@@ -91,7 +92,8 @@ def parse_line(text: str) -> dict[str, Any]:
         raise InputError("it is not in UTF-8: save the file as UTF-8") from None
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "a value is out of range")
-        raise InputError(f"it is not JSON ({cause}): write one object a line, with straight quotes") from None
+        quotes = ", in straight double quotes" * (not text.startswith('{"') or "”" in text)
+        raise InputError(f"it is not JSON ({cause}): write one whole object a line{quotes}") from None
     if not isinstance(record, dict):
         raise InputError("it is not a JSON object: write one {…} a line")
     return record
@@ -101,6 +103,8 @@ def run_batch(file: str, shape: type[L], reply: Callable[[Any, L], None], as_jso
     """Call `reply` with each line's id and content. Returns the exit status."""
     status, number = 0, 0
     for number, text in _lines(file):
+        if number == 1 and (text == "{" or text.startswith("[")):
+            raise InputError(f"{file} is one JSON document: write one object a line, as `jq -c '.[]'` does for a list")
         identifier = None
         try:
             record = parse_line(text)

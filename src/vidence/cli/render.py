@@ -44,6 +44,8 @@ def show_moments(moments: Sequence[Hit | Evidence], name_files: bool, indent: st
         if text := plain(moment.text.replace("\n", " / ")):
             text = text if len(text) <= 160 else f"{text[:159]}…"
             cells.append(text if moment.source == "picture" else f"“{text}”")
+        if isinstance(moment, Evidence) and moment.verdict in ("unclear", "contradicted"):
+            cells.append(click.style(moment.verdict, fg="yellow"))
         click.echo(indent + "  ".join(cells).rstrip())
 
 

@@ -1,7 +1,6 @@
 """Write an answer as one zip for a colleague: a report, the cited clips and frames, and their checksums."""
 
 import json
-import math
 import os
 import tempfile
 import zipfile
@@ -133,7 +132,6 @@ def _report(record: dict[str, Any], manifest: Manifest, exhibits: list[_Exhibit]
     )
     environment.filters |= {
         "time": format_time,
-        "lasting": lambda seconds: format_time(math.ceil(seconds - 0.05)),
         "span": lambda item: format_span(item["start"], item["end"]).replace("-", "–"),
         "daytime": format_daytime,
     }

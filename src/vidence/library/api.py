@@ -211,11 +211,14 @@ class Library:
             if not videos:
                 raise InputError(f"{path} is not in the library: `vidence list` shows what is")
         found = [video for videos in held.values() for video in videos]
-        self._core.catalog.forget(number for number, _, _ in found)
+        ids = {number for number, _, _ in found}
+        copies = [video.path for video in self._core.catalog.videos() if video.id in ids]
+        files = {*copies, *(file for _, _, file in found)}
+        self._core.catalog.forget(ids)
         self._core.layers.drop_tracks()
-        for _, _, file in found:
+        for file in files:
             fetching.discard(file, home)
-        return sorted({str(path) for _, _, path in found})
+        return sorted(map(str, files))
 
     def show(self, answer_id: str) -> Answer:
         """A saved answer, with its trace."""

@@ -129,7 +129,7 @@ def _as_read_by(clock: datetime, moment: datetime) -> datetime:
 
 def gaps_between(videos: Sequence[Video], window: Window | None = None) -> list[RecordingGap]:
     """Time that falls between a camera's files, as far as it lies in the window."""
-    gaps = []
+    gaps: list[RecordingGap] = []
     for kind in _grouped(sorted(_dated(videos), key=order_of(videos)), lambda video: not _began(video).tzinfo):
         for camera in _cameras(sorted(kind, key=_began), [_folder, _camera]):
             last = camera[0]
