@@ -16,7 +16,7 @@ PICTURE = (
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=int, default=60, help="of the shorter video; a multiple of 5")
+    parser.add_argument("--minutes", type=int, default=60, help="of the shorter video")
     short = parser.parse_args().minutes * 60
     with TemporaryDirectory() as name:
         folder, runs = Path(name), {}

@@ -5,10 +5,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from vidence import __version__
 from vidence.errors import InputError, MediaError, VidenceError
 from vidence.memory.connection import connected
 from vidence.memory.indexer import Workers
@@ -34,7 +34,7 @@ class Worker:
         self.held: dict[str, Any] = {}  # whatever else should outlast one job
 
     def version(self) -> str:
-        return __version__
+        return metadata.version("vidence")
 
     def call(self, function: Callable[["Worker", J], R], job: J) -> R | VidenceError:
         try:
@@ -177,14 +177,12 @@ class Cluster:
                     ).remote(self._settings.model_dump() | {"threads": threads, "device": "cuda" if gpus else "cpu"})
                     self._places[name, number] = _Place(actor, name, threads, actor.version.remote())
         if not self._places:
-            raise VidenceError(
-                f"the Ray cluster has no node that can work: each needs a CPU, vidence {__version__} and any --device"
-            )
+            raise VidenceError("no node of the Ray cluster can work: one needs a CPU, this vidence and any --device")
 
     def _welcome(self, place: _Place, meter: Meter) -> None:
         try:
             version = self._ray.get(place.starting)
-            fault = "" if version == __version__ else f"it has vidence {version}, not {__version__}"
+            fault = "" if version == metadata.version("vidence") else f"it has another version of vidence, {version}"
         except self._ray.exceptions.RayError as error:
             fault = _cause(error)
         place.starting = None
