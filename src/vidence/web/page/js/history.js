@@ -9,11 +9,14 @@ function entry(answer) {
   const when = new Date(answer.asked_at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const link = el(
     "a.entry",
-    { href: `#answer/${answer.answer_id}`, onclick: () => link.hash === location.hash && update({ panel: "answer" }) },
+    { href: `#answer/${answer.answer_id}` },
     el("strong.words", { dir: "auto" }, answer.question),
     answer.answer && el("span.words", { dir: "auto" }, headline(answer)),
     el("span.heading", {}, statusPill(answer.status), el("time.detail", {}, when)),
   );
+  link.onclick = () => {
+    if (link.hash === location.hash) update({ panel: "answer" }); // no hashchange will come
+  };
   return el("li", {}, link);
 }
 
