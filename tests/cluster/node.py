@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 if __name__ == "__main__":
     os.environ |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}  # for its children too
-    os.environ["RAY_raylet_start_wait_time_s"] = "300"  # noqa: SIM112
     from ray.scripts.scripts import main
 
     with (

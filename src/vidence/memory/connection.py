@@ -29,7 +29,6 @@ def connected(address: str, cores: int) -> Iterator[Any]:
         variables["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     if address == "local":
         variables |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
-        variables["RAY_raylet_start_wait_time_s"] = "300"  # a busy machine takes more than the usual 30
     with patch.dict(os.environ, variables):
         import ray
 
