@@ -45,7 +45,7 @@ L = TypeVar("L", bound=Line)
 
 def _lines(file: str) -> Iterator[tuple[int, str]]:
     try:
-        source = sys.stdin.buffer if file == "-" else Path(os.path.expanduser(file)).open("rb")  # noqa: PTH111
+        source = sys.stdin.buffer if file == "-" else Path(os.path.expanduser(file)).open("rb")  # noqa: PTH111, SIM115
     except OSError as error:
         raise InputError(f"cannot read the batch file {file}: {error.strerror}") from None
     encoding = json.detect_encoding(source.peek(4)[:4]) if isinstance(source, io.BufferedReader) else "utf-8"
