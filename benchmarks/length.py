@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from measure import ffmpeg, store_mb, vidence
 
 LOOP_SECONDS = 300
-# A box crosses a still pattern once in each loop.
+# A box crosses a bare room once in each loop.
 PICTURE = (
-    "smptebars=s=160x90:r=2[room];color=orange:s=24x24:r=2[box];"
+    "color=0x506070:s=160x90:r=1,vignette[room];color=orange:s=24x24:r=1[box];"
     "[room][box]overlay=x='(t-100)*40':y=40:enable='between(t,100,104)',noise=alls=4:allf=t[out0]"
 )
 
@@ -21,7 +21,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         folder, runs = Path(name), {}
         sources = "-f", "lavfi", "-i", PICTURE, "-f", "lavfi", "-i", "anoisesrc=r=16000:a=0.002:seed=1"
-        ffmpeg(*sources, "-t", LOOP_SECONDS, "-g", 8, "-pix_fmt", "yuv420p", "-b:a", "16k", folder / "loop.mp4")
+        ffmpeg(*sources, "-t", LOOP_SECONDS, "-g", 4, "-pix_fmt", "yuv420p", "-b:a", "16k", folder / "loop.mp4")
         for label, seconds in {"warming": 2, "start-up": 2, "short": short, "long": 10 * short}.items():
             video = folder / f"{label}.mp4"
             ffmpeg("-stream_loop", -1, "-i", folder / "loop.mp4", "-t", seconds, "-c", "copy", video)
