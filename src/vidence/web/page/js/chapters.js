@@ -7,6 +7,7 @@ import { complain } from "./notices.js";
 import { runningJob, state, watch } from "./state.js";
 import { ending, shareDone, startJob, stopJob } from "./sync.js";
 
+const SETTLED_SECONDS = 3; // a chapter is pictured just after any fade into it
 const titled = new Map();
 let chapters = [];
 
@@ -21,7 +22,11 @@ function chapterCard(chapter, number) {
   const card = button(
     "card",
     () => watchFrom(state.video, chapter.start),
-    thumbnail(state.video, (chapter.start + chapter.end) / 2, el("span.badge", {}, format.time(chapter.start))),
+    thumbnail(
+      state.video,
+      Math.min(chapter.start + SETTLED_SECONDS, (chapter.start + chapter.end) / 2),
+      el("span.badge", {}, format.time(chapter.start)),
+    ),
     el(
       "span.about",
       {},

@@ -30,7 +30,7 @@ export function timeOfDay(iso, later = 0) {
 }
 
 export const STATUSES = {
-  verified: { icon: "check", label: "Verified", meaning: "A separate check saw this in the evidence." },
+  verified: { icon: "check", label: "Verified", meaning: "A second look confirmed it." },
   partial: { icon: "half", label: "Partly verified", meaning: "The check could confirm only part of this." },
   unverified: {
     icon: "warning",

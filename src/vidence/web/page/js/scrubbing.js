@@ -27,8 +27,8 @@ function between(one, other) {
 /** In a long video a mark is narrower than a pointer, so a click beside it counts. */
 function markAt(time) {
   const reach = (DRAG_PIXELS * state.video.duration) / timeline.clientWidth;
-  const { evidence = [], hit } = marks(state);
-  return [...evidence, ...hit].find((mark) => mark.start - reach <= time && time <= mark.end + reach);
+  const { evidence = [], hit = [], nearest = [] } = marks(state);
+  return [...evidence, ...hit, ...nearest].find((mark) => mark.start - reach <= time && time <= mark.end + reach);
 }
 
 timeline.onpointerdown = (event) => {

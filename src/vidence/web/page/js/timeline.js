@@ -13,6 +13,7 @@ const KINDS = {
   unreadable: "Unreadable",
   looked: "Looked at",
   hit: "Matches",
+  nearest: "Came closest",
   evidence: "Evidence",
 };
 
@@ -49,7 +50,7 @@ export function marks({ video, panel, hits, answer, steps }) {
     searched: here(answer?.coverage.searched),
     unreadable: video.unreadable,
     looked: here(steps.filter((step) => ["look", "check"].includes(step.kind)).flatMap((step) => step.stretches)),
-    hit: here(answer?.nearest),
+    nearest: here(answer?.nearest),
     evidence: here(answer?.evidence),
   };
 }
