@@ -80,3 +80,12 @@ def test_old_results_give_way_in_a_short_context(film):
     film.ask(model, "discover", context_tokens=4096)
     assert "No room for the result" in prompts_for(model, "Move")[-1]
     assert max(len(text) for text in prompts_for(model, "Move")) < 4096 * 3
+
+
+def test_a_small_model_gets_each_tool_once_and_must_pick_a_range_to_inspect(film):
+    model = script(SEARCH, move("frame_inspect", "Colour?", "0:40-0:45"), DONE, parameters=5e8)
+    film.ask(model, "discover", {"captions": "all", "top_k": 1})
+    first, second, third = (request.schema.model_json_schema()["properties"] for request in model.asked("Move"))
+    assert (first["tool"]["enum"], first["ranges"]["maxItems"]) == (["clip_search", "global_browse"], 0)
+    assert (second["ranges"]["minItems"], len(second["ranges"]["items"]["enum"])) == (1, 1)
+    assert third["tool"]["enum"] == ["global_browse", "answer"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support.media import beeps, write_sound, write_video
 from support.methods import answer, cited, recorded, see
 from support.mock_server import Fail, MockServer, Say
-from support.scripted import ScriptedModel, text_of
+from support.scripted import ScriptedModel, ScriptedWeigher, text_of
 
 from vidence import InputError, ModelError
 from vidence.models import served
@@ -70,8 +70,17 @@ def test_a_stretch_of_the_scope_that_was_not_shown_is_not_cited(film):
 
 @each_method
 def test_speech_is_cited_in_the_words_of_the_index(film, method):
-    (evidence,) = film.ask(capable(answer("Noon", ["0:22-0:24"], "speech")), method).evidence
+    model = capable(answer("Noon", ["0:22-0:24"], "speech"))
+    (evidence,) = film.ask(model, method).evidence
+    assert any(text_of(r).count('speech at 0:22-0:24: "The ferry') == 1 for r in model.requests)
     assert (evidence.source, evidence.text) == ("speech", "The ferry leaves at noon.")
+
+
+@each_method
+def test_an_open_answer_is_checked_beside_its_rivals(film, method):
+    model = capable(answer(rivals=["Green"]))
+    film.ask(model, method, check=True)
+    assert '"Green"' in text_of(model.asked("Ruling")[0])
 
 
 @each_method
@@ -161,14 +170,14 @@ def test_the_frames_of_a_second_video_bear_the_shared_clock(film, tmp_path):
 
 
 @each_method
-def test_a_small_model_picks_its_times_from_those_it_was_shown(film, method):
-    model = capable(parameters=5e8)
-    film.ask(model, method, {"captions": "suggested", "suggested": 1})
-    last = [request for request in model.requests if request.schema][-1]
-    assert all(
-        text in text_of(last)
-        for text in last.schema.model_json_schema()["$defs"]["Cited"]["properties"]["range"]["enum"]
-    )
+def test_a_small_model_answers_by_likelihood_from_the_notes_it_cites(film, method):
+    def weight(request, turn, reply):
+        return float(f"{reply.strip()}. Blue" in turn.text)
+
+    model = ScriptedWeigher(weight, **capable(answer("Red"))._by_schema)
+    result = film.ask(model, method, {"captions": "suggested", "suggested": 1}, choices=["Red", "Blue"])
+    assert (result.answer, result.choice) == ("Blue", "B")
+    assert result.evidence and all(label(Span(*span)) in text_of(model.weighed[0][0]) for span in cited(result))
 
 
 @each_method

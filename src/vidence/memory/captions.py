@@ -9,6 +9,7 @@ from vidence.errors import BadReply
 from vidence.media import frames_at
 from vidence.memory.catalog import Video
 from vidence.memory.layers import Layers, Rows
+from vidence.models.backend import Part
 from vidence.models.chat import Chat, Footage, timed
 from vidence.models.embedders import TextEmbedder
 from vidence.models.replies import Unusable
@@ -54,7 +55,12 @@ class Captioner:
         if video.missing or not media.has_picture or any(span.within(lost) == span for lost in media.unreadable):
             return ""
         times = [round(time, 3) for time in span.spread(self.frames(span, fps))]
-        footage = Footage(f"{video.sha256} {FRAME_SIDE}", times, lambda: timed(frames_at(media, times, FRAME_SIDE)))
+
+        def decode() -> Sequence[Part]:
+            frames = frames_at(media, times, FRAME_SIDE)
+            return frames if self.chat.is_small else timed(frames)  # a small one takes labels for screen text
+
+        footage = Footage(f"{video.sha256} {FRAME_SIDE}", times, decode)
         if self.chat.is_small:
             prompt, tokens = prompts("brief", instruction=instruction), 40
         else:

@@ -24,8 +24,8 @@ prompts = Prompts(__file__)
 
 _CELLS = 1200
 # One line of speech differs from the next about as much as two scenes do, so it must count for less.
-_WEIGHTS: dict[Stage, float] = {"picture": 1.0, "speech": 0.55}
-_LEAST_SPLIT = 3.0  # in seconds times squared distance: about two unlike scenes of eight seconds each
+_WEIGHTS: dict[Stage, float] = {"picture": 1.0, "speech": 0.4}
+_LEAST_SPLIT = 1.5  # in seconds times squared distance: about two unlike scenes of five seconds each
 _FRAMES, _SPEECH_LINES, _TITLE_CHARACTERS = 6, 60, 70
 
 

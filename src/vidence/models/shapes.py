@@ -1,7 +1,7 @@
 """Fit a reply's schema to the model and the moment."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 from pydantic import BaseModel
@@ -10,11 +10,12 @@ from vidence.models.chat import Chat
 
 T = TypeVar("T", bound=BaseModel)
 
-# A small model fills whatever room it is given, at a few words a second.
 _SMALL_BOUNDS = {"maxLength": 100, "maxItems": 2}
+# What a small model writes in these is no help to it, and leads its next field astray.
+_LEFT_EMPTY = {"reason": {"maxLength": 0}, "thought": {"maxLength": 0}, "rivals": {"maxItems": 0}}
 
 
-def shaped(schema: type[T], chat: Chat, **picks: Sequence[str | int]) -> type[T]:
+def shaped(schema: type[T], chat: Chat, **picks: Sequence[str | float]) -> type[T]:
     """The schema as the model is to see it: the named fields, at any depth, pick from the given values.
 
     This steers the reply. It is validated as before, so the caller still checks what was picked.
@@ -24,7 +25,8 @@ def shaped(schema: type[T], chat: Chat, **picks: Sequence[str | int]) -> type[T]
         for name, field in part.get("properties", {}).items():
             field.pop("title", None)
             if chat.is_small:
-                field |= {key: min(field[key], most) for key, most in _SMALL_BOUNDS.items() if key in field}
+                _tighten(name, field, picks)
+                part["required"] = list(part["properties"])
             if picks.get(name):
                 picked = field.get("items", field)
                 picked.pop("maxLength", None)
@@ -35,3 +37,14 @@ def shaped(schema: type[T], chat: Chat, **picks: Sequence[str | int]) -> type[T]
 
     namespace = {"__module__": schema.__module__, "model_json_schema": classmethod(model_json_schema)}
     return cast(type[T], type(schema.__name__, (schema,), namespace))
+
+
+def _tighten(name: str, field: dict[str, Any], picks: Mapping[str, Sequence[str | float]]) -> None:
+    """Left to itself, a small model fills every string and leaves every list empty."""
+    field |= {key: min(field[key], most) for key, most in _SMALL_BOUNDS.items() if key in field}
+    field |= _LEFT_EMPTY.get(name, {})
+    items = field.get("items", {})
+    if "$ref" in items or (items.get("type") == "string" and picks.get(name)):
+        field["minItems"] = 1
+    elif items and name in picks and not picks[name]:
+        field["maxItems"] = 0

@@ -96,7 +96,9 @@ class _Backtracking:
                 self.reel.step("think", f"Round {number} was lost: {error}", rounds=number)
             else:
                 attempt = self.attempt(kept, number)
-        return self.reasoner.best if _is_settled(attempt) else None
+        if not _is_settled(attempt):
+            return None
+        return self.reasoner.conclude(self.memory(kept), "") if self.reasoner.is_small else self.reasoner.best
 
     def narrowed(self) -> list[Note]:
         """The likeliest coarse periods with their neighbours; all of them for a question on the whole."""
@@ -122,16 +124,17 @@ class _Backtracking:
 
     def revisit(self, kept: list[Note], doubt: str) -> None:
         """Caption one period again under an instruction: whole, and in pieces of the next depth."""
-        labels = [label(span) for span in sorted(self.unexplored)]
+        memory = self.memory(kept)
+        listed = sorted({note.span for note in self.notebook.latest}.intersection(self.unexplored) or self.unexplored)
         prompt = prompts(
             "choose",
-            memory=self.memory(kept),
+            memory=memory,
             asked=self.reasoner.asked,
             doubt=doubt,
             explored=[label(span) for span in self.explored],
-            unexplored=labels,
+            unexplored=[label(span) for span in listed],
         )
-        reply = self.reasoner.fill(prompt, Revisit, period=self.reasoner.ranges_to_pick(self.unexplored))
+        reply = self.reasoner.fill(prompt, Revisit, period=self.reasoner.ranges_to_pick(listed))
         if not (period := self.reel.pick(reply.period, list(self.unexplored))):
             raise BadReply(f"{quote(reply.period)} is not a period that is still to be explored")
         depth = self.unexplored.pop(period)
@@ -174,7 +177,7 @@ class _Backtracking:
         pieces = period.split(self.grains["fine"].seconds) * rounds if depth != "coarse" else []
         parts.append(self.notebook.captioner.estimate(pieces, self.grains["fine"].fps))
         notes = self.notebook.most_found(3 * self.options.periods) + len(pieces) // 2
-        return total([*parts, self.reasoner.estimate(3 + 2 * rounds, notes)])
+        return total([*parts, self.reasoner.estimate(3 + 2 * rounds, notes), self.reasoner.estimate_check()])
 
 
 def _is_settled(attempt: Attempt | None) -> bool:

@@ -83,7 +83,7 @@ class _Discovery:
                 move = self.choose()
                 if move.tool == "answer" and "answer" in self.tools():
                     return
-                step.call = f"you thought {quote(move.thought)}, and called {_call(move)}"
+                step.call = _call(move) + f", thinking {quote(move.thought)}" * bool(move.thought)
                 step.result, wasted = self.use(move), 0
             except BadReply as error:
                 step.result, wasted = f"Failed: {error}.", wasted + 1
@@ -96,25 +96,25 @@ class _Discovery:
     def tools(self) -> list[str]:
         options, picture, shown = self.options, self.reel.has_picture, bool(self.notebook.shown)
         offered = {
-            "global_browse": options.browse and picture,
             "clip_search": options.search,
             "frame_inspect": options.inspect and picture,
+            "global_browse": options.browse and picture,
         }
+        if self.reasoner.is_small:  # it repeats its last move for ever, and can only pick a time that it was shown
+            offered["frame_inspect"] &= shown
+            offered |= {tool: False for tool in offered if any(step.call.startswith(tool) for step in self.history)}
         return [tool for tool, on in offered.items() if on] + ["answer"] * (shown or not any(offered.values()))
 
     def choose(self) -> Move:
-        prompt = prompts(
-            "move",
-            asked=self.reasoner.asked,
-            history=self.told(),
-            tools=self.tools(),
-            step=len(self.history) + 1,
-            steps=self.options.steps,
-            top_k=self.notebook.most_found(self.options.top_k),
-            frames=self.inspected_frames(),
-        )
+        values: dict[str, object] = {"asked": self.reasoner.asked, "history": self.told(), "tools": self.tools()}
+        if self.reasoner.is_small:
+            prompt = prompts("brief_move", **values)
+        else:
+            values |= {"top_k": self.notebook.most_found(self.options.top_k), "frames": self.inspected_frames()}
+            prompt = prompts("move", step=len(self.history) + 1, steps=self.options.steps, **values)
         move = self.reasoner.fill(prompt, Move, tool=self.tools(), ranges=self.reasoner.ranges_to_pick())
-        self.reel.step("think", move.thought)
+        move.query = move.query.strip() or self.reel.question.text
+        self.reel.step("think", f"{move.thought} Next: {move.tool}".strip())
         return move
 
     def told(self) -> str:
@@ -131,12 +131,11 @@ class _Discovery:
         if _call(move).casefold() in self.made:
             raise BadReply("that call was made before, so try something else or answer")
         self.made.add(_call(move).casefold())
-        query = move.query.strip() or self.reel.question.text
         if move.tool == "global_browse":
-            return self.browse(query)
+            return self.browse(move.query)
         if move.tool == "clip_search":
-            return self.search(query)
-        return self.inspect(query, move.ranges)
+            return self.search(move.query)
+        return self.inspect(move.query, move.ranges)
 
     def search(self, query: str) -> str:
         notes = self.notebook.find(query, self.options.top_k)
@@ -159,7 +158,7 @@ class _Discovery:
         found = subjects.register(self.notebook.captioner.chat, [(note.span, note.picture) for note in notes])
         self.registry = [
             f"Subject at {', '.join(map(label, subject.seen[:6]))} report: "
-            + quote("; ".join([subject.name, subject.identity, subject.appearance, *subject.actions[:3]]))
+            + quote("; ".join(filter(None, [subject.name, subject.identity, subject.appearance, *subject.actions[:3]])))
             for subject in found[:_SUBJECTS_SHOWN]
         ]
         self.notebook.saw(span for subject in found[:_SUBJECTS_SHOWN] for span in subject.seen[:6])
@@ -171,8 +170,9 @@ class _Discovery:
         if not times:
             raise BadReply(f"frame_inspect needs ranges that have a picture, inside {label(self.reel.extent)}")
         self.reel.step("look", f"Inspecting {len(times)} frames: {query}", spans)
-        report = self.reel.look(self.viewer, times, prompts("inspect", query=query))
+        report = self.reel.look(self.viewer, times, query if self.viewer.is_small else prompts("inspect", query=query))
         self.notebook.saw(spans)
+        self.notebook.latest[:0] = [self.notebook.note(spans[0], report, closer=True)] * (len(spans) == 1)
         return f"{', '.join(map(label, spans))} report: {quote(report)}"
 
     def inspected_frames(self) -> int:
@@ -190,6 +190,7 @@ class _Discovery:
         return total(
             [
                 self.notebook.estimate(searches=moves),
+                self.reasoner.estimate_check(),
                 subjects.estimate(self.notebook.captioner.chat, captions * options.browse * options.subjects, 100),
                 self.viewer.estimate(looks, looks * frames, looks * 100, looks * 100),
                 self.reasoner.estimate(moves + 1, notes=self.notebook.most_found(options.top_k) * moves // 2),

@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
+import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 from typing import Literal
@@ -15,18 +16,20 @@ from pydantic import BaseModel, Field, PositiveInt
 
 from vidence.errors import LimitReached
 from vidence.memory.captions import CLIPS, SLOW_SECONDS, Captioner, Grain, spoken_duration
-from vidence.memory.clips import Clip
+from vidence.memory.indexer import Indexed
 from vidence.memory.layers import Stage
 from vidence.memory.track import VECTOR
 from vidence.models.chat import fitting
 from vidence.prompts import quote
 from vidence.spans import Span, merge, subtract
 from vidence.strategies.reel import Reel, label
-from vidence.types import Estimate
+from vidence.types import Cue, Estimate
 
 _MOST_CALLS = 2000  # past this, even a quick model takes the best part of an hour
 _CALLS_WORTH_A_WARNING = 200
-_SPEECH_CHARACTERS, _SCREEN_CHARACTERS = 3000, 400
+_SPEECH_TOKENS, _SCREEN_TOKENS, _LINE_CHARACTERS = 1200, 200, 500
+
+Line = tuple[Span, str]
 
 
 class CaptionOptions(BaseModel, allow_inf_nan=False):
@@ -42,25 +45,32 @@ class CaptionOptions(BaseModel, allow_inf_nan=False):
 class Note:
     span: Span
     picture: str
-    speech: str = ""
-    screen: str = ""
+    speech: tuple[Line, ...] = ()
+    screen: tuple[Line, ...] = ()
+    closer: bool = False  # the picture was described with the question in mind
 
-    def line(self, before: "Note | None" = None) -> str:
-        """Words that carry on from the note before are not said again."""
-        touching = before and before.span.end >= self.span.start
-        fields = {
-            "picture": self.picture,
-            "speech": "" if before and touching and before.speech == self.speech else self.speech,
-            "screen text": "" if before and touching and before.screen == self.screen else self.screen,
-        }
-        return " ".join([label(self.span), *(f"{name}: {quote(text)}" for name, text in fields.items() if text)])
+    def line(self, said: Container[Line] = ()) -> str:
+        """Words keep their own times, so that they can be cited closely. Those already `said` are left out."""
+        picture = [f"{'closer look' if self.closer else 'picture'}: {quote(self.picture)}"] if self.picture else []
+        words = [
+            f"{name} at {label(span)}: {quote(text)}"
+            for name, lines in (("speech", self.speech), ("screen text", self.screen))
+            for span, text in lines
+            if (span, text) not in said
+        ]
+        return " ".join([label(self.span), *picture, *words])
+
+    @property
+    def text(self) -> str:
+        speech, screen = (" ".join(text for _, text in lines) for lines in (self.speech, self.screen))
+        return f"{speech[:300]} {self.picture} {screen}".strip()
 
 
 class Notebook:
     def __init__(self, reel: Reel, options: CaptionOptions, grain: Grain) -> None:
         self._reel, self._options, self._grain = reel, options, grain
         self.captioner = Captioner(reel.chat("captioner"), options.caption_frames)
-        self.cells = [reel.span(clip.part(cell)) for _, clip in reel.parts for cell in grain.cells(clip.span)]
+        self.cells = [reel.span(replace(clip, span=cell)) for _, clip in reel.parts for cell in grain.cells(clip.span)]
         self.shown: list[Span] = []  # all that the reasoner has been told of
         self.latest: list[Note] = []  # what it read last, the best first
         self._notes: dict[Span, Note] = {}
@@ -98,7 +108,7 @@ class Notebook:
         def note(span: Span) -> Note | None:
             clip = self._reel.clips(span)[0]
             try:
-                if not instruction and self._made_ahead(clip):
+                if not instruction and self._made_ahead(clip.indexed, clip.span):
                     picture = " ".join(cue.text for cue in self._reel.memory.cues(clip, "captions"))
                 else:
                     picture = self.captioner.caption(clip.video, clip.span, fps, instruction)
@@ -107,32 +117,40 @@ class Notebook:
                 return None
             finally:
                 self._reel.meter.progress("Captioning", next(done), len(spans))
-            return self.note(span, picture)
+            return self.note(span, picture, closer=bool(instruction))
 
-        return [n for n in self.captioner.chat.map(note, spans) if n and (n.picture or n.speech or n.screen)]
+        return [n for n in self.captioner.chat.map(note, spans) if n and n.text]
 
     def raise_if_cut_off(self) -> None:
         if limit := self._limit:
             raise limit
 
-    def note(self, span: Span, picture: str) -> Note:
-        def words(stage: Stage) -> str:
-            cues = [cue for clip in self._reel.clips(span) for cue in self._reel.memory.cues(clip, stage)]
-            lines = dict.fromkeys(f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text for cue in cues)
-            return " ".join(" ".join(lines).split())
+    def note(self, span: Span, picture: str, closer: bool) -> Note:
+        def lines(stage: Stage, tokens: int) -> tuple[Line, ...]:
+            found = [
+                (self._reel.span(self._reel.memory.around(clip, math.inf).part(Span(cue.start, cue.end))), _said(cue))
+                for clip in self._reel.clips(span)
+                for cue in self._reel.memory.cues(clip, stage)
+            ]
+            return tuple(found[: len(fitting([text for _, text in found], tokens))])
 
         if not self._options.words:
-            return Note(span, picture)
-        return Note(span, picture, words("speech")[:_SPEECH_CHARACTERS], words("screen_text")[:_SCREEN_CHARACTERS])
+            return Note(span, picture, closer=closer)
+        return Note(span, picture, lines("speech", _SPEECH_TOKENS), lines("screen_text", _SCREEN_TOKENS), closer)
 
     def read(self, notes: Sequence[Note], tokens: int) -> list[str]:
         """Lines for a prompt, in time order, of as many of the first notes as fit."""
+        notes = list(dict.fromkeys(notes))
         kept = list(notes[: max(1, len(fitting([note.line() for note in notes], tokens)))])
         if kept:
             self.latest = kept
-            self.saw(note.span for note in kept)
-        ordered = sorted(kept, key=lambda note: (note.span.start, -note.span.end))
-        return [note.line(before) for before, note in zip([None, *ordered], ordered, strict=False)]
+        said: set[Line] = set()
+        lines = []
+        for note in sorted(kept, key=lambda note: (note.span.start, -note.span.end)):
+            lines.append(note.line(said))
+            said.update(note.speech, note.screen)
+        self.saw([*(note.span for note in kept), *(span for span, _ in said)])
+        return lines
 
     def saw(self, spans: Iterable[Span], apart_seconds: float = 0.0) -> None:
         """`apart_seconds` is the step between frames that stand for the time between them."""
@@ -152,8 +170,10 @@ class Notebook:
     @cached_property
     def _owed(self) -> list[Span]:
         """The cells whose captions take a call."""
-        clips = (self._reel.clips(cell)[0] for cell in self.cells)
-        return [clip.span for clip in clips if clip.viewable and not self._made_ahead(clip)]
+        clips = [clip for clip in self._reel.memory.clips if clip.viewable]
+        return [
+            cell for clip in clips for cell in self._grain.cells(clip.span) if not self._made_ahead(clip.indexed, cell)
+        ]
 
     @cached_property
     def _everything(self) -> Estimate:
@@ -166,9 +186,9 @@ class Notebook:
         shares = [limit // each // 3 for limit, each in ((limits.calls, 1), (limits.frames, frames)) if limit]
         return max(1, min([self._options.suggested, *shares]))
 
-    def _made_ahead(self, clip: Clip) -> bool:
-        layer = clip.indexed.layers.get("captions")
-        return self._grain == CLIPS and layer is not None and not subtract(clip.span, layer.done)
+    def _made_ahead(self, indexed: Indexed, span: Span) -> bool:
+        layer = indexed.layers.get("captions")
+        return layer is not None and self._grain == CLIPS and not subtract(span, layer.done)
 
     def _objection(self) -> bool:
         """Whether captioning everything would be slow, or take over half of a limit."""
@@ -213,9 +233,13 @@ class Notebook:
 
     def _vectors(self, notes: Sequence[Note]) -> NDArray[np.float32]:
         memory = self._reel.memory
-        texts = [f"{note.speech[:300]} {note.picture} {note.screen}".strip() for note in notes]
+        texts = [note.text for note in notes]
         key = hashlib.sha256(repr([memory.senses.sentences.name, texts]).encode()).hexdigest()
         if (kept := memory.kept.get(key)) is None:
             kept = base64.b64encode(memory.senses.sentences.sentences(texts).astype(VECTOR).tobytes()).decode()
             memory.kept.put(key, kept)
         return np.frombuffer(base64.b64decode(kept), VECTOR).reshape(len(notes), -1).astype(np.float32)
+
+
+def _said(cue: Cue) -> str:
+    return " ".join((f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text).split())[:_LINE_CHARACTERS]

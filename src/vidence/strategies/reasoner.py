@@ -24,7 +24,7 @@ T = TypeVar("T", bound=BaseModel)
 Range = Annotated[str, Field(max_length=40)]
 Phrase = Annotated[str, Field(max_length=200)]
 
-_REPLY_TOKENS, _SMALL_REPLY_TOKENS = 900, 250
+_REPLY_TOKENS, _SMALL_REPLY_TOKENS = 900, 160
 _SMALL_ROOM = 1500  # more text than this slows a small model and tells it nothing
 _NOTES_IN_WORDS, _MOST_CITED, _PARTS_NAMED = 2, 8, 30
 
@@ -38,6 +38,7 @@ class Conclusion(BaseModel):
     reason: str = Field(max_length=600)
     found: bool
     answer: str = Field(max_length=500)
+    rivals: list[Phrase] = Field(default=[], max_length=3)
     evidence: list[Cited] = Field(max_length=_MOST_CITED)
 
 
@@ -53,6 +54,8 @@ class Reasoner:
         self._reel, self._notebook, self._chat = reel, notebook, reel.chat("reasoner")
         self._reply_tokens = _SMALL_REPLY_TOKENS if self._chat.is_small else _REPLY_TOKENS
         self._stopped: str | None = None
+        self.is_small = self._chat.is_small
+        self._system = "" if self.is_small else prompts("system")
         parts = [(label(span), clip.video.path.name) for span, clip in reel.parts[:_PARTS_NAMED]]
         self.asked = prompts("asked", question=reel.question, extent=label(reel.extent), parts=parts)
         self.best: Draft | None = None  # the answer so far
@@ -61,7 +64,7 @@ class Reasoner:
     def room(self) -> int:
         """Tokens for notes and history, beside the question, a role's instructions and the reply."""
         room = max(0, self._chat.room(self.asked, max_tokens=self._reply_tokens) - 600)
-        return min(room, _SMALL_ROOM) if self._chat.is_small else room
+        return min(room, _SMALL_ROOM) if self.is_small else room
 
     @contextmanager
     def until_a_limit(self) -> Iterator[None]:
@@ -73,24 +76,24 @@ class Reasoner:
         except LimitReached as limit:
             self._stopped = str(limit)
 
-    def fill(self, prompt: str, schema: type[T], **picks: Sequence[str | int]) -> T:
+    def fill(self, prompt: str, schema: type[T], **picks: Sequence[str | float]) -> T:
         if not self._stopped:
             self._notebook.raise_if_cut_off()
         shape = shaped(schema, self._chat, **picks)
-        return self._chat.fill([prompt], shape, prompts("system"), self._reply_tokens)
+        return self._chat.fill([prompt], shape, self._system, self._reply_tokens)
 
     def write(self, prompt: str) -> str:
         """A paragraph, or nothing if the model gave none."""
         self._notebook.raise_if_cut_off()
         try:
-            return self._chat.write([prompt], prompts("system"), 80 if self._chat.is_small else 600)
+            return self._chat.write([prompt], self._system, 60 if self.is_small else 600)
         except BadReply as error:
             self._reel.meter.warn(str(error))
             return ""
 
     def ranges_to_pick(self, spans: Iterable[Span] | None = None) -> list[str]:
         """A small model cannot write a time, so it picks one. Others get no list."""
-        if not self._chat.is_small:
+        if not self.is_small:
             return []
         if spans is None:
             spans = [note.span for note in self._notebook.latest] or self._notebook.shown
@@ -104,8 +107,10 @@ class Reasoner:
         """The last word. Where none can be had, an earlier answer stands, but not an earlier "not found"."""
         concluded = None
         try:
-            concluded = self._answer(record, task, Conclusion) if self._notebook.shown else None
-            if not (concluded or (self.best and self.best.answer)):
+            if self.is_small and self._notebook.latest:  # in JSON it takes the first option, whatever it has read
+                self._answer_in_words()
+            elif self._notebook.shown and not (concluded := self._answer(record, task, Conclusion)):
+                self._reel.meter.warn(f"{self._chat.spec} did not keep to the schema, so it was asked in plain words")
                 self._answer_in_words()
         except LimitReached as limit:
             self._stopped = self._stopped or str(limit)
@@ -119,11 +124,20 @@ class Reasoner:
         reading = min(notes * self._notebook.captioner.typical_tokens, self.room)
         return self._chat.estimate(calls, 0, calls * (reading + 600), calls * self._reply_tokens // 4)
 
+    def estimate_check(self) -> Estimate:
+        return self._reel.chat("checker").estimate(1, 12, 700, 150)
+
     def _answer(self, record: str, task: str, schema: type[C]) -> C | None:
         lettered = self._reel.question.lettered
-        prompt = prompts("answer", asked=self.asked, record=record, lettered=lettered, task=task)
+        if self.is_small:  # it knows an option by its words, and picks letters blindly
+            prompt, named = prompts("brief", question=self._reel.question, record=record), list(lettered.values())
+        else:
+            prompt, named = (
+                prompts("answer", asked=self.asked, record=record, lettered=lettered, task=task),
+                list(lettered),
+            )
         try:
-            reply = self.fill(prompt, schema, answer=list(lettered), range=self.ranges_to_pick())
+            reply = self.fill(prompt, schema, answer=named, range=self.ranges_to_pick())
         except BadReply as error:
             self._reel.step("think", f"No usable answer: {error}")
             return None
@@ -132,7 +146,8 @@ class Reasoner:
             self.best = Draft(None, choice)
         elif text:
             cited = {(span, cited.source): None for cited in reply.evidence for span in self._grounded(cited.range)}
-            self.best = Draft(text, choice, self._citations(cited))
+            rivals = [rival.strip() for rival in reply.rivals if rival.strip() and not lettered]
+            self.best = Draft(text, choice, self._citations(cited), rivals)
         else:
             return None
         return reply
@@ -169,6 +184,5 @@ class Reasoner:
                 draft = Draft(write_briefly(self._chat, read, question.text) or None)
         except BadReply:
             return
-        self._reel.meter.warn(f"{self._chat.spec} did not keep to the schema, so it was asked in plain words")
         draft.citations = self._citations((n.span, "picture" if n.picture else "speech") for n in self._notebook.latest)
-        self.best = draft if draft.answer else None
+        self.best = draft if draft.answer else self.best

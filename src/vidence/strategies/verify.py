@@ -95,10 +95,6 @@ class _Verification:
         draft = self.reasoner.conclude(record if self.summary else f"{self.captions()}\n{record}", prompts("task"))
         tested = enumerate(self.claims, 1)
         draft.hypotheses = [Hypothesis(claim.claim, self.verdicts.get(n, "unclear")) for n, claim in tested]
-        if not self.reel.question.choices:
-            said = (draft.answer or "").casefold()
-            refuted = [c.answer for n, c in enumerate(self.claims, 1) if self.verdicts.get(n) == "contradicted"]
-            draft.rivals = [answer for answer in refuted if answer.casefold() not in said]
         return draft
 
     def summarise(self) -> None:
@@ -148,7 +144,12 @@ class _Verification:
         self.reel.step("think", f"{verb}: {' | '.join(claim.claim for claim in self.claims)}")
 
     def judge(self) -> Clue:
-        clue = self.reasoner.fill(prompts("judge", context=self.context(), hypotheses=self.claims), Clue)
+        prompt = prompts("judge", context=self.context(), hypotheses=self.claims)
+        scores: tuple[float, ...] = ()
+        if self.reasoner.is_small:  # it would copy out the instructions, and write digits without end
+            prompt = prompts("brief_judge", question=self.reel.question.text, hypotheses=self.claims)
+            scores = (0.25, 0.5, 0.75, 1)
+        clue = self.reasoner.fill(prompt, Clue, distinctness=scores)
         self.clue = clue.clue.strip()
         return clue
 
@@ -176,7 +177,8 @@ class _Verification:
         return False
 
     def window(self, missing: str) -> Span:
-        if len(self.notes) < len(self.notebook.cells) and self.clue:  # the clue may lead to unread captions
+        # The clue may lead to captions that were not read. A small model's only restates the question.
+        if len(self.notes) < len(self.notebook.cells) and self.clue and not self.reasoner.is_small:
             fresh = self.notebook.find(self.clue, self.options.read // 3 + 1)
             self.notes = list(dict.fromkeys([*fresh, *self.notes]))[: self.options.read]
         values = {"asked": self.reasoner.asked, "record": self.record(), "missing": missing}
@@ -192,8 +194,12 @@ class _Verification:
     def look(self, window: Span) -> None:
         times = self.reel.spread([window], self.look_frames(), _LOOK_FPS)
         self.reel.step("look", f"A close look at {len(times)} frames", [window])
-        report = self.reel.look(self.viewer, times, prompts("detail", clue=self.sought())) if times else ""
-        self.looks[window, self.sought()] = self.notebook.note(window, report)
+        report = (
+            self.reel.look(self.viewer, times, prompts("detail", clue=self.sought(), brief=self.viewer.is_small))
+            if times
+            else ""
+        )
+        self.looks[window, self.sought()] = self.notebook.note(window, report, closer=True)
 
     def look_frames(self) -> int:
         return min(self.options.look_frames, self.viewer.max_images)
@@ -217,6 +223,7 @@ class _Verification:
         return total(
             [
                 self.notebook.estimate(searches=1 + rounds * options.clue),
+                self.reasoner.estimate_check(),
                 self.viewer.estimate(looks, looks * self.look_frames(), looks * 100, looks * 150),
                 self.reasoner.estimate(1 + looks, notes=self.notebook.most_found(options.read)),
                 self.reasoner.estimate(2 + rounds * 2 * (options.hypotheses + options.clue) + looks, notes=4),
