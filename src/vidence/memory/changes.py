@@ -58,7 +58,7 @@ class Changes:
 
     def turns(self) -> set[int]:
         """Where, with no cut, something pops up or vanishes, or a still scene stirs or settles."""
-        found = set(np.flatnonzero(self._sudden_share > 0.09).tolist())
+        found = set(np.flatnonzero(self._sudden_share > 0.06).tolist())
         stirring = [
             n
             for n, step in enumerate(self._steps)

@@ -1,5 +1,6 @@
 """What an English question names, told by its small words alone. A small model cannot be asked to do this."""
 
+import itertools
 import re
 
 from vidence.memory.words import FUNCTION_WORDS, telling_words, words_of
@@ -15,6 +16,7 @@ _NOT_THINGS = frozenset(
     following options scenes events things""".split()  # noqa: SIM905
 )
 _COMMON_VERBS = frozenset("worn seen shown held used made taken given look looks keep keeps appear appears".split())  # noqa: SIM905
+_EVERYDAY_DOINGS = {"wearing", "doing", "holding", "being", "carrying", "using", "going", "during", "saying"}
 _SPOKEN = frozenset(
     """say says said saying speaker speakers spoken speak speaks mention mentions mentioned tell tells told talk talks
     talked discuss discusses discussed announce announces announced hear heard narrator""".split()  # noqa: SIM905
@@ -67,9 +69,24 @@ def things_in(question: str) -> list[str]:
         after = words[at + 1 + len(name) :]
         if len(name) > 1 and _ends_in_verb(words[:at], name, after):
             name.pop()
+        elif name and after[:1] and after[0].endswith("ing") and after[0] not in _EVERYDAY_DOINGS:
+            name.append(after[0])  # "dog running" and "zebra crossing" can both be looked for
+        name = [word for word in name if word not in ("first", "last", "other", "same")]
         if name and name[-1] not in _NOT_THINGS:
             things.append(" ".join(name))
     return list(dict.fromkeys(things))
+
+
+def subject_of(question: str) -> str | None:
+    """The thing asked about: the first after any opening clause. For "the lid of the box", the box."""
+    asking = _ASKING.search(question)
+    main = question[asking.start() :] if asking and things_in(question[asking.start() :]) else question
+    things = things_in(main)
+    for thing, following in itertools.pairwise(things):
+        if not re.search(rf"{re.escape(thing)} (of|on|around|across) the\b", main.lower()):
+            break
+        things = things[things.index(following) :]
+    return things[0] if things else None
 
 
 def _ends_in_verb(before: list[str], name: list[str], after: list[str]) -> bool:

@@ -90,15 +90,11 @@ class PictureSampler:
         rows = [(s.start, s.end, self._times[s.frame], self._times[s.last_alike], s.cut, 0) for s in samples]
         self._tracks.append(Track(np.array(rows, ROW), np.array([s.vector for s in samples], VECTOR)))
 
-    def _moment_of(self, change: int) -> float:
-        """Half way between two glimpses, unless the first simply stayed on screen."""
-        return max(self._times[change] - 0.125, self._times[max(change - 1, 0)])
-
     def _parts(self, changes: Changes, span: Span) -> list[tuple[Span, bool]]:
         """The stretches that each get a sample, and whether they open a shot."""
-        cuts = {max(span.start, self._moment_of(n)) for n in changes.cuts() if span.start <= self._times[n] < span.end}
+        cuts = {self._times[n] for n in changes.cuts() if span.start <= self._times[n] < span.end}
         edges = sorted(cuts | {span.start, span.end})
-        for turn in sorted(map(self._moment_of, changes.turns())):
+        for turn in sorted(self._times[n] for n in changes.turns()):
             nearest = min(edges, key=lambda edge: abs(edge - turn))
             room = 0.3 if nearest in (span.start, span.end) and nearest not in cuts else _SHORTEST_STRETCH
             if span.start < turn < span.end and abs(nearest - turn) >= room:
@@ -122,6 +118,6 @@ class PictureSampler:
         if after.cut or before.vector @ after.vector >= OTHER_SCENE or after.frame <= before.last_alike:
             return
         change = before.last_alike + 1 + int(changes.jolts[before.last_alike + 1 : after.frame + 1].argmax())
-        if before.start < self._moment_of(change) < after.end:
-            before.end = after.start = self._moment_of(change)
+        if before.start < self._times[change] < after.end:
+            before.end = after.start = self._times[change]
         after.cut = True

@@ -12,7 +12,6 @@ from vidence.memory import search
 from vidence.memory.clips import Clip, Moment
 from vidence.memory.keep import Kept
 from vidence.memory.layers import Layers, Stage
-from vidence.memory.phrases import scene_of
 from vidence.memory.stages import Senses
 from vidence.memory.track import Track
 from vidence.spans import Span
@@ -46,7 +45,7 @@ class Memory:
         found = []
         for stage in stages:
             if stage == "picture":
-                found += search.by_picture(self.layers, self.senses, clips, scene_of(phrase), top)
+                found += search.by_picture(self.layers, self.senses, clips, phrase, top)
             else:
                 found += search.by_text(self.layers, self.senses, clips, phrase, top, stage)
         return search.fused(found, top)
