@@ -30,6 +30,4 @@ class LimitReached(VidenceError):
 
 
 def missing_extra(extra: str, feature: str) -> VidenceError:
-    return VidenceError(
-        f'{feature} needs the "{extra}" extra: in the source folder, run pip install ".[{extra}]"'
-    )
+    return VidenceError(f'{feature} needs the "{extra}" extra: in the source folder, run pip install ".[{extra}]"')

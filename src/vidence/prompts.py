@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from vidence.times import format_time
+
 
 def quote(text: object) -> str:
     """Speech, screen text, captions and file names enter a prompt as one JSON string, so they stay data."""
@@ -14,8 +16,6 @@ def quote(text: object) -> str:
 @cache
 def _macros(path: Path) -> Any:
     import jinja2
-
-    from vidence.times import format_time
 
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"quote": quote, "time": format_time}

@@ -89,7 +89,8 @@ def load_settings(**given: Any) -> Settings:
         if "model" in layer:  # --model sets all five roles, whatever a lower layer names for one
             values |= dict.fromkeys(get_args(Role))
         values |= layer
+    values["home"] = home.absolute()
     try:
-        return Settings(**values | {"home": home.absolute()})
+        return Settings(**values)
     except ValidationError as error:
         raise InputError(f"bad setting, {describe(error)} (see the flags, VIDENCE_* and {file})") from None

@@ -51,4 +51,6 @@ class Moment:
     @property
     def hit(self) -> Hit:
         where = self.clip.stretch
-        return Hit(where.video, where.start, where.end, round(self.score, 4), self.source, self.text, self.clip.time_of_day)
+        return Hit(
+            where.video, where.start, where.end, round(self.score, 4), self.source, self.text, self.clip.time_of_day
+        )

@@ -82,8 +82,9 @@ def index_chunk(job: Job, senses: Senses, raise_if_stopped: Callable[[], None] =
         for glimpse in scan(job.media, job.span.padded(_CONTEXT_SECONDS), _GLIMPSE_STEP, damage):
             raise_if_stopped()
             gray = glimpse.gray(*size)
-            for watcher in filter(None, (sampler, text)):
-                watcher.see(glimpse, gray)
+            for watcher in (sampler, text):
+                if watcher:
+                    watcher.see(glimpse, gray)
         damage = [hole.within(job.span) for hole in damage]
         if sampler:
             made["picture"] = Rows(sampler.finish(), unreadable=damage, precision=senses.pictures.precision)

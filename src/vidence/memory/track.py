@@ -59,4 +59,4 @@ class Track:
         if not len(self):
             return np.zeros(0, np.float32)
         # NumPy has no fast product in half precision, and takes ten times as long.
-        return np.asarray(numkong.cdist(vector.astype(VECTOR)[None], self.vectors, metric="dot"), np.float32)[0]
+        return np.ravel(np.asarray(numkong.cdist(vector.astype(VECTOR)[None], self.vectors, metric="dot"), np.float32))
