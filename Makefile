@@ -25,9 +25,10 @@ else
 	@$(BIN)/vidence ask -- "$${Q:-What is this video about?}" "$${VIDEO:-$(SAMPLE)}"
 endif
 
+# Two processes take whole files in turn, and torch's idle threads must not spin on the other's core.
 # -rs gives the reason for each skipped test, such as a missing Chromium.
 test: $(VENV)/.dev
-	$(BIN)/pytest -rfEs
+	OMP_WAIT_POLICY=passive $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -rfEs
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
