@@ -1,8 +1,10 @@
 """The page, in real Chromium."""
 
+import os
 import shutil
 import threading
 
+import av
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import expect, sync_playwright
@@ -237,3 +239,30 @@ def test_a_sound_file_plays_and_a_recording_shows_its_time_of_day(serve, visit, 
     expect(page.locator("#screen-note")).to_have_text("Sound only")
     page.mouse.click(*along_timeline(page, 0.5))
     at_second(page, 2)
+
+
+def test_the_timeline_shows_what_is_unreadable(serve, visit, tmp_path):
+    video = write_video(tmp_path / "cut.mp4", 20, clock, fps=4, options={"movflags": "faststart"})
+    with av.open(video) as container:
+        cut = next(packet.pos for packet in container.demux() if packet.pts * packet.time_base >= 10)
+    os.truncate(video, cut + 10)
+    page = visit(serve(), video)
+    expect(page.locator("#keys")).to_have_text("Unreadable")
+    expect(page.locator("#video-warnings")).to_contain_text("cut short")
+    mark, whole = (page.locator(part).bounding_box() for part in ("#marks .unreadable", "#marks"))
+    assert (mark["x"] - whole["x"], mark["width"]) == pytest.approx((whole["width"] / 2,) * 2, rel=0.1)
+
+
+@pytest.mark.models
+def test_the_keys_play_and_the_transcript_follows_playback(serve, visit, tmp_path):
+    video = write_video(tmp_path / "a.mp4", 3, clock, fps=4)
+    video.with_suffix(".vtt").write_text("WEBVTT\n\n00:00.000 --> 00:01.000\nFirst\n\n00:02.000 --> 00:03.000\nLast\n")
+    server = serve()
+    server.library.index(video)
+    page = visit(server)
+    expect(page.locator("#speech [aria-current]")).to_contain_text("First")
+    page.keyboard.press("k")
+    expect(page.locator("#speech [aria-current]")).to_contain_text("Last")
+    page.keyboard.press("/")
+    expect(page.locator("#words")).to_be_focused()
+    expect(page.locator("#words")).to_have_value("")
