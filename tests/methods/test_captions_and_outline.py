@@ -9,7 +9,7 @@ from support.scripted import ScriptedModel, text_of
 
 from vidence import cli
 from vidence.memory.captions import CLIPS
-from vidence.memory.outline import segment
+from vidence.memory.outline import most_chapters, segment
 from vidence.models.replies import Unusable
 from vidence.spans import Span
 
@@ -54,6 +54,12 @@ def test_runs_of_like_rows_become_segments_up_to_a_number():
     rows = np.eye(3, dtype=np.float32)[[0] * 10 + [1] * 3 + [2] * 10 + [0]]
     assert segment(rows, least_split=2.5, most=9) == [0, 10, 13]
     assert len(segment(rows, least_split=0, most=2)) == 2
+
+
+@pytest.mark.parametrize("scenes", [2, 12])
+def test_a_short_clip_keeps_a_chapter_for_each_scene(scenes):
+    rows = np.repeat(np.eye(scenes, dtype=np.float32), 8, axis=0)
+    assert segment(rows, least_split=1.5, most=most_chapters(len(rows))) == list(range(0, len(rows), 8))
 
 
 @pytest.fixture(scope="module")

@@ -84,4 +84,7 @@ def _times(citation: Citation, count: int) -> list[float]:
     if citation.source == "speech":
         return [span.middle]
     cited = spaced([time for time in citation.frames if span.start - 0.1 <= time <= span.end], max(1, count * 2 // 3))
-    return sorted(cited + Span.spread(span, min(count, 2 + int(span.seconds)) - len(cited)))
+    even = span.spread(max(len(cited), min(count, 2 + int(span.seconds))))
+    for time in cited:  # each takes the place of its nearest, so that no frame is shown twice
+        even.remove(min(even, key=lambda other: abs(other - time)))
+    return sorted(cited + even)

@@ -53,7 +53,8 @@ def estimate(chat: Chat, seconds: float) -> Estimate:
 
 
 def most_chapters(seconds: float) -> int:
-    return min(40, max(6, round(3 * math.sqrt(seconds / 60))))
+    """A short video gets enough for each of its scenes, at one in five seconds; a long one must join them."""
+    return max(min(12, math.ceil(seconds / 5)), min(40, round(3 * math.sqrt(seconds / 60))), 1)
 
 
 def chapter_spans(indexed: Indexed, layers: Layers, span: Span) -> list[Span]:

@@ -46,22 +46,23 @@ def reason(inquiry: Inquiry, plan: Plan, moments: Sequence[Moment], most_looks: 
     best = inquiry.best = Draft(None, nearest=list(moments))
     closer: list[Clip] = []
     fallen: list[Hypothesis] = []
-    heard = False
+    heard, doubt = False, ""
     for _ in range(most_looks):
         clips, is_close = closer or waiting[:_AT_ONCE], bool(closer)
         waiting, closer = waiting if is_close else waiting[_AT_ONCE:], []
         if not clips:
             break
         try:
-            look, draft = ask(inquiry, clips, is_close)
+            look, draft = ask(inquiry, clips, is_close, doubt=doubt)
         except BadReply as error:
             inquiry.meter.step("think", f"nothing usable: {error}")
             continue
-        heard, best.choice = True, best.choice or draft.choice
+        heard, doubt, best.choice = True, "", best.choice or draft.choice
         if look.outcome != "not here" and draft.answer and draft.citations:
             best = inquiry.best = draft if _rank(draft) > _rank(best) else best
             if look.outcome == "answered" or is_close:
-                verdict = inquiry.check(draft).verdict
+                finding = inquiry.check(draft)
+                verdict, doubt = finding.verdict, finding.note
                 if verdict in ("supported", "unchecked"):
                     best = draft
                     break
@@ -70,7 +71,7 @@ def reason(inquiry: Inquiry, plan: Plan, moments: Sequence[Moment], most_looks: 
                     fallen.append(Hypothesis(draft.answer, verdict))
                     continue
         elif best.answer is None:
-            best.note = look.observed
+            best.note = best.note or look.observed  # the first look was at the best matches
         if look.outcome != "not here" and not is_close:
             closer = [inquiry.memory.around(citation.clip, 1.5) for citation in draft.citations[:2]]
     best.hypotheses, best.unusable = fallen, bool(moments) and not heard
@@ -90,7 +91,9 @@ def _with_context(inquiry: Inquiry, moment: Moment, plan: Plan) -> Clip:
     return wide if moment.source == "speech" else moment.clip
 
 
-def ask(inquiry: Inquiry, clips: Sequence[Clip], is_close: bool = False, found: str = "") -> tuple[Look, Draft]:
+def ask(
+    inquiry: Inquiry, clips: Sequence[Clip], is_close: bool = False, found: str = "", doubt: str = ""
+) -> tuple[Look, Draft]:
     """One look. Times that the model names count only inside the moments that it was shown."""
     viewer, meter = inquiry.chat("viewer"), inquiry.meter
     wanted = _CLOSE_FRAMES if is_close else _GLANCE_FRAMES * len(clips)
@@ -107,7 +110,7 @@ def ask(inquiry: Inquiry, clips: Sequence[Clip], is_close: bool = False, found: 
         for number, clip in enumerate(clips, 1)
     ]
     parts: list[Part] = [part for parts in shown for part in parts]
-    prompt = _PROMPTS("look", question=inquiry.question, is_close=is_close, found=found)
+    prompt = _PROMPTS("look", question=inquiry.question, is_close=is_close, found=found, doubt=doubt)
     look = viewer.fill([*parts, prompt], Look, _PROMPTS("system"), max_tokens=700)
     meter.step("think", f"{look.outcome}: {look.observed}")
 
