@@ -118,7 +118,9 @@ def main() -> None:
         library.index(video)
         warm, cores = time.perf_counter() - began, time.process_time() - cores
 
-        print(f"ffmpeg: {decoding}\nvidence index: {cold}, of which start-up {cold.seconds - warm:.1f} s")
+        for label, run in {"ffmpeg": decoding, "vidence index": cold}.items():  # their peaks would be this process's
+            print(f"{label}: {run.seconds:.1f} s ({run.core_seconds:.1f} core-seconds)")
+        print(f"of which start-up: {cold.seconds - warm:.1f} s")
         print(f"with the models loaded: {warm:.1f} s ({cores:.1f} core-seconds)")
         print(f"steady rate: {warm / decoding.seconds:.2f} times ffmpeg's time (bar: 1.2)")
         print(f"with start-up: {cold.seconds / decoding.seconds:.2f} times")

@@ -1,6 +1,6 @@
 """Search a synthetic library: the time of a warm request, the memory, and the share of the exact top ten.
 
-1,000 hours take about 3 GB in the temporary folder, which is deleted afterwards.
+1,000 hours take about 3 GB in the temporary folder, which is deleted afterwards, and four minutes to make.
 """
 
 import argparse
@@ -65,7 +65,7 @@ def measure(home: Path) -> None:
     print(f"warm search: median {statistics.median(warm):.2f} s, slowest {max(warm):.2f} s (bar: 1 s)")
     print(f"peak memory: {peak_mb(resource.getrusage(resource.RUSAGE_SELF)):,.0f} MB (bar: 4,000)")
 
-    # Every line gets its full score in any search. Pictures pass a shortlist, so they are checked against all.
+    # Against every picture's score in float32.
     memory = core_of(library).memory(Scope(), Meter())
     vectors = np.stack([memory.senses.pictures.phrase(phrase) for phrase in PHRASES])
     candidates = [[] for _ in PHRASES]
@@ -85,10 +85,14 @@ def measure(home: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=int, default=1000)
-    hours = parser.parse_args().hours
+    parser.add_argument("--keep", type=Path, help="a folder to keep the library in, or to find it in from before")
+    given = parser.parse_args()
     apart = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1)
     with TemporaryDirectory() as folder, apart:
-        apart.submit(build, home := Path(folder), hours).result()
+        home = (given.keep or Path(folder)).absolute()
+        if not (home / "videos").exists():
+            apart.submit(build, home, given.hours).result()
+        hours = len(Library(home).list())
         print(f"{hours:,} hours: {store_mb(home) / hours:.1f} MB an hour on disk (bar: 15)", flush=True)
         apart.submit(measure, home).result()
 
