@@ -120,5 +120,5 @@ class Watcher:
         done, total = step.done or 0, step.total or 1
         if step.seconds - last >= _PLAIN_PROGRESS_SECONDS and (first.done or 0) < done < total:
             left = (total - done) * (step.seconds - first.seconds) / (done - (first.done or 0))
-            self._say(f"{plain(step.text)}: {done / total:.0%}, about {left / 60:.0f} min left")
+            self._say(f"{plain(step.text)}: {done / total:.0%}, about {max(left / 60, 1):.0f} min left")
             self._reported[step.text] = first, step.seconds
