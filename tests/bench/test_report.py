@@ -2,10 +2,9 @@
 
 import csv
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import Error, sync_playwright
+from support.chromium import chromium, new_context
 
 MARKUP = '=1+1 </h3><img src="x"><script>document.title = "ran"</script> {{ 7 * 7 }} & $x$'
 
@@ -19,13 +18,8 @@ def marked_up(questions):
 
 @pytest.fixture
 def page():
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        except Error:
-            pytest.skip("Chromium is not installed")
-        yield browser.new_page(viewport={"width": 400, "height": 800})
-        browser.close()
+    with chromium() as browser:
+        yield new_context(browser, width=400).new_page()
 
 
 def test_the_pages_stand_alone_and_show_text_as_text(marked_up, evaluate, page, tmp_path):

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 from PIL import Image
+from support.chromium import chromium, new_context
 from support.media import beeps, clock, read_clock, write_sound, write_video
 from support.shelf import agreeing_model, colour_video, shelf_library
 
@@ -188,12 +189,9 @@ def test_a_long_quote_from_sound_alone_gets_a_bounded_clip(exported, tmp_path, m
 
 
 def test_the_report_opens_offline_and_text_stays_text(exported, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("Chromium is not installed")
     shutil.unpack_archive(exported[2], tmp_path)
-    with playwright.sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
+    with chromium() as browser:
+        page = new_context(browser, offline=True).new_page()
         requested = []
         page.on("request", lambda request: requested.append(request.url))
         page.goto((tmp_path / "report.html").as_uri())

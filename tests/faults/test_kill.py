@@ -21,13 +21,25 @@ from support.recordings import (
 pytestmark = pytest.mark.models
 
 
+def commits(home):
+    """SQLite counts them in the file's header."""
+    store = home / "library.sqlite"
+    if not store.exists():
+        return 0
+    with store.open("rb") as file:
+        return int.from_bytes(file.read(28)[24:])
+
+
 def killed(home, arguments, rng, most_writes):
     """Whether the command was still running when its turn came."""
-    process, journal = start(home, *arguments), home / "library.sqlite-journal"
-    writes_left, writing = rng.randint(1, most_writes), journal.exists()
-    while writes_left and process.poll() is None:
-        was_writing, writing = writing, journal.exists()
-        writes_left -= writing and not was_writing
+    journal, fatal = home / "library.sqlite-journal", commits(home) + rng.randint(1, most_writes)
+    left_behind, process = journal.exists(), start(home, *arguments)
+    while process.poll() is None:
+        writing = journal.exists()
+        left_behind &= writing
+        # A busy machine may not look during a transaction, and then sees its commit.
+        if commits(home) + (writing and not left_behind) >= fatal:
+            break
         time.sleep(0.0005)
     time.sleep(rng.choice([0, 0, 0.001, 0.01]))
     process.kill()

@@ -1,13 +1,13 @@
 """The page, in real Chromium."""
 
 import os
-import shutil
 import threading
 
 import av
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from support.chromium import chromium, new_context
 from support.media import beeps, clock, read_clock, write_sound, write_video
 from support.scripted import ScriptedModel
 from support.web import SCENE_SECONDS, answering, until, write_colours
@@ -17,23 +17,17 @@ from vidence.errors import ModelError
 from vidence.library.api import core_of
 from vidence.meter import Meter
 
-CHROMIUM = shutil.which("chromium")
-PATIENCE_MS = 120_000
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed: apt install chromium")
-expect.set_options(timeout=PATIENCE_MS)
-
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def visit(browser):
     """Opens the page. A script error, a breach of the content policy or a request elsewhere fails the test."""
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    context.set_default_timeout(PATIENCE_MS)
+    context, faults = new_context(browser), []
 
     def open_page(server, *files):
         for file in files:
