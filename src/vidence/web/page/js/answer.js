@@ -64,7 +64,7 @@ export function answerView(answer) {
           el(
             "ul.rows",
             {},
-            moments.map((one) => momentCard(one, { sources: answer.sources })),
+            moments.map((one) => momentCard(one, { sources: answer.sources, isRow: true })),
           ),
         ]
       : [];

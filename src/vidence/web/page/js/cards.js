@@ -33,13 +33,13 @@ export function watchFrom(video, time) {
 /** A frame that the model saw, or else the middle. */
 export const keyTime = ({ frames = [], start, end }) => frames[Math.floor(frames.length / 2)] ?? (start + end) / 2;
 
-function about(moment, namesFile) {
+function about(moment, namesFile, isRow) {
   const isQuote = moment.source !== "picture";
-  const verdict = el(`span.verdict.${moment.verdict}`, {}, VERDICTS[moment.verdict]);
+  const verdict = moment.verdict && el(`span.verdict.${moment.verdict}`, {}, VERDICTS[moment.verdict]);
   return el(
     "span.about",
     {},
-    moment.verdict && el("span.heading", {}, el("b", {}, format.span(moment)), verdict),
+    isRow && el("span.heading", {}, el("b", {}, format.span(moment)), verdict),
     el("span.source", {}, icon(moment.source), format.SOURCES[moment.source]),
     moment.text && el(isQuote ? "q.words" : "span.words", { dir: "auto", title: moment.text }, moment.text),
     moment.time_of_day && el("span.detail", {}, format.timeOfDay(moment.time_of_day).full),
@@ -47,12 +47,12 @@ function about(moment, namesFile) {
   );
 }
 
-/** For a hit or a piece of evidence. `sources` is its answer's. */
-export function momentCard(moment, { sources, namesFile = state.videos.length > 1 }) {
+/** For a hit or a piece of evidence. `sources` is its answer's. A row has room for the times beside the picture. */
+export function momentCard(moment, { sources, isRow = false, namesFile = state.videos.length > 1 }) {
   const video = videoAt(moment.video, sources);
-  const badge = !moment.verdict && el("span.badge", {}, format.span(moment));
+  const badge = !isRow && el("span.badge", {}, format.span(moment));
   const picture = thumbnail(video, keyTime(moment), badge, el("span.play", {}, icon("play")));
-  const card = el("button.card", { disabled: !video }, picture, about(moment, namesFile || !video));
+  const card = el("button.card", { disabled: !video }, picture, about(moment, namesFile || !video, isRow));
   card.onclick = () => {
     for (const other of document.querySelectorAll(".card[aria-current]")) other.ariaCurrent = null;
     card.ariaCurrent = true;
