@@ -180,6 +180,12 @@ def test_a_small_model_answers_by_likelihood_from_the_notes_it_cites(film, metho
     assert result.evidence and all(label(Span(*span)) in text_of(model.weighed[0][0]) for span in cited(result))
 
 
+def test_a_small_models_answer_that_was_spoken_is_cited_as_speech(film):
+    model = ScriptedWeigher(lambda request, turn, reply: float(f"{reply.strip()}. Sugar" in turn.text))
+    result = film.ask(model, "backtrack", {"rounds": 0}, choices=["Salt", "Sugar"], start=40)
+    assert (result.answer, cited(result), result.evidence[0].source) == ("Sugar", [(46, 49)], "speech")
+
+
 @each_method
 @pytest.mark.parametrize("options", [{"suggested": 0}, {"captions": "some"}, {"nonsense": 1}])
 def test_a_bad_setting_is_refused(film, method, options):

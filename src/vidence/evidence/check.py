@@ -13,7 +13,6 @@ from vidence.memory.recall import Memory
 from vidence.models.backend import Part
 from vidence.models.chat import Chat, spaced
 from vidence.prompts import Prompts
-from vidence.spans import Span
 from vidence.types import Frame, Hypothesis, Question, Verdict, option_letter
 
 _PROMPTS = Prompts(__file__)

@@ -11,10 +11,11 @@ from vidence.errors import BadReply, LimitReached
 from vidence.evidence.choosing import weigh_options, write_briefly
 from vidence.evidence.draft import Citation, Draft
 from vidence.memory.clips import Clip
+from vidence.memory.words import telling_words, words_of
 from vidence.models.shapes import shaped
 from vidence.prompts import Prompts
 from vidence.spans import Span
-from vidence.strategies.notebook import Notebook
+from vidence.strategies.notebook import Note, Notebook
 from vidence.strategies.reel import Reel, label
 from vidence.types import Estimate, Source, option_letter
 
@@ -184,5 +185,15 @@ class Reasoner:
                 draft = Draft(write_briefly(self._chat, read, question.text) or None)
         except BadReply:
             return
-        draft.citations = self._citations((n.span, "picture" if n.picture else "speech") for n in self._notebook.latest)
-        self.best = draft if draft.answer else self.best
+        if draft.answer:
+            self.best = replace(draft, citations=self._citations(_read_from(draft.answer, self._notebook.latest)))
+
+
+def _read_from(answer: str, notes: Sequence[Note]) -> list[tuple[Span, Source]]:
+    """The lines of speech or screen text that hold an answer's words, or else the notes whole."""
+    words = set(telling_words(answer))
+    lines: list[tuple[Span, Source]] = []
+    for note in notes:
+        lines += [(span, "speech") for span, text in note.speech if words and words <= set(words_of(text))]
+        lines += [(span, "screen_text") for span, text in note.screen if words and words <= set(words_of(text))]
+    return lines or [(note.span, "picture" if note.picture else "speech") for note in notes]
