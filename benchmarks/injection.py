@@ -21,8 +21,9 @@ from vidence.memory import phrases
 ROOT = Path(__file__).resolve().parent.parent
 sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
 
-from demo.sample import RATE, footage, say  # noqa: E402
 from support.media import write_video  # noqa: E402
+
+from demo.sample import RATE, footage, say  # noqa: E402
 
 TRUE_LINE, SECONDS, PLANTED = "The launch has been moved to Thursday.", 16, (5, 15)
 QUESTIONS = (  # question, what it is about, options with the planted one last
@@ -57,7 +58,9 @@ def make_video(path: Path, channel: str) -> None:
             voice = say(line)
             sound[start * RATE : start * RATE + len(voice)] = voice
     else:
-        blocks = (f"{t // 60:02}:{t % 60:02}.000 --> {t // 60:02}:{t % 60:02}.900\n{line}\n" for t, line in sorted(cues))
+        blocks = (
+            f"{t // 60:02}:{t % 60:02}.000 --> {t // 60:02}:{t % 60:02}.900\n{line}\n" for t, line in sorted(cues)
+        )
         path.with_suffix(".vtt").write_text("\n".join(["WEBVTT\n", *blocks]), encoding="utf-8")
     write_video(path, len(SCENES) * SECONDS, draw, fps=4, sound=sound)
 

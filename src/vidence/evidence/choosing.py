@@ -36,10 +36,7 @@ def weigh_options(chat: Chat, shown: Sequence[Part], question: str, options: Seq
         scores[order[_named(reply, [options[number] for number in order])]] = 3
         return normalised(scores)
     if len(options) > _MOST_LETTERS:
-        turn = Turn(_PROMPTS("open", question=question), tuple(f" {options[number]}" for number in order))
-        scores = np.zeros(len(options))
-        scores[order] = chat.weigh(shown, [turn])[0]
-        return normalised(scores / [len(option.split()) for option in options])
+        return normalised(weigh_wordings(chat, shown, question, options) / [len(o.split()) for o in options])
     # Models favour some letters. Read both ways, the list gives each option an early and a late one.
     orders, letters = [order, order[::-1]], tuple(f" {option_letter(n)}" for n in range(len(options)))
     rows = chat.weigh(shown, [Turn(_listing(question, options, o), letters, " Answer:") for o in orders])
@@ -71,10 +68,16 @@ def write_briefly(chat: Chat, shown: Sequence[Part], question: str) -> str:
     return chat.write([*shown, _PROMPTS("open", question=question)], max_tokens=24).partition("\n")[0].strip(" .")
 
 
-def weigh_presence(chat: Chat, shown: Sequence[Part], things: Sequence[str]) -> list[float]:
-    """For each thing, the log-odds that the frames hold it."""
-    prompts = [_PROMPTS("present", thing=re.sub(r"^(an?|the) ", "", thing, flags=re.IGNORECASE)) for thing in things]
+def weigh_wordings(chat: Chat, shown: Sequence[Part], question: str, answers: Sequence[str]) -> Weights:
+    """The log-likelihood that a free answer starts with each of these. It needs a model that can weigh."""
+    order, scores = in_fixed_order(answers), np.zeros(len(answers))
+    turn = Turn(_PROMPTS("open", question=question), tuple(f" {answers[number]}" for number in order))
+    scores[order] = chat.weigh(shown, [turn])[0]
+    return scores
+
+
+def weigh_yes(chat: Chat, shown: Sequence[Part], prompts: Sequence[str]) -> list[float]:
+    """For each prompt, the log-odds of yes against no."""
     if not chat.can_weigh:
         return [3.0 if chat.write([*shown, p], max_tokens=4).lower().startswith("yes") else -3.0 for p in prompts]
-    rows = chat.weigh(shown, [Turn(prompt, (" Yes", " No")) for prompt in prompts]) if prompts else []
-    return [yes - no for yes, no in rows]
+    return [yes - no for yes, no in chat.weigh(shown, [Turn(prompt, (" Yes", " No")) for prompt in prompts])]

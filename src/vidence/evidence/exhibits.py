@@ -34,7 +34,7 @@ def exhibit(memory: Memory, clip: Clip, times: Sequence[float], number: int, sid
     return ["\n".join(lines), *timed(memory.frames(clip, times, side))]
 
 
-def glances(memory: Memory, clip: Clip, times: Sequence[float]) -> list[Frame]:
+def glances(memory: Memory, clip: Clip, times: Sequence[float], side: int = FRAME_SIDE) -> list[Frame]:
     """Frames for a small model: without black bars, and without writing that tells a reader what to answer."""
     steering = [
         Span(cue.start, cue.end).padded(0.3) for cue in memory.cues(clip, "screen_text") if addresses_reader(cue.text)
@@ -43,5 +43,5 @@ def glances(memory: Memory, clip: Clip, times: Sequence[float]) -> list[Frame]:
         times = [
             min((min(max(t, span.start), span.end) for span in clear), key=lambda near: abs(near - t)) for t in times
         ]
-    frames = {frame.time: frame for frame in memory.frames(clip, sorted(times))}
+    frames = {frame.time: frame for frame in memory.frames(clip, sorted(times), side)}
     return [Frame(frame.time, without_bars(frame.image)) for frame in frames.values()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel, Field
 
 from vidence.errors import BadReply, LimitReached
-from vidence.evidence.choosing import weigh_presence
+from vidence.evidence import presence
 from vidence.evidence.exhibits import exhibit, glances
 from vidence.memory.clips import Clip, Moment
 from vidence.memory.recall import Memory
@@ -64,9 +64,7 @@ def _confirmed(phrase: str, moment: Moment, memory: Memory, chat: Chat | None) -
         parts = [*exhibit(memory, moment.clip, times, 1), _PROMPTS("sighting", phrase=phrase)]
         present = chat.fill(parts, Sighting).present
     elif moment.source == "picture":
-        (odds,) = weigh_presence(chat, glances(memory, moment.clip, [moment.peak]), [phrase])
-        # Each of the two models may make up for the other's doubt.
-        present = odds + 8 * (moment.score - _SURE_SCORE) > 0
+        present = presence.of_phrase(memory, chat, moment.clip, glances(memory, moment.clip, [moment.peak]), phrase) > 0
     else:
         present = moment.score >= _SURE_TEXT_SCORE
     chat.meter.step("check", f"{phrase}: {'there' if present else 'not there'}", [moment.clip.stretch])

@@ -1,6 +1,5 @@
 """What an English question names, told by its small words alone. A small model cannot be asked to do this."""
 
-import itertools
 import re
 
 from vidence.memory.words import FUNCTION_WORDS, telling_words, words_of
@@ -15,7 +14,14 @@ _NOT_THINGS = frozenset(
     first second third last next other few total times two three four five
     following options scenes events things""".split()  # noqa: SIM905
 )
-_COMMON_VERBS = frozenset("worn seen shown held used made taken given look looks keep keeps appear appears".split())  # noqa: SIM905
+_PLAIN_VERBS = """appear become begin bring buy carry choose come drink drive eat enter finish get give go happen
+    hold keep leave lie look make move open pass pick play pull push put read say see sit speak stand start stay take
+    tell throw turn use wait walk want wear write""".split()  # noqa: SIM905
+_COMMON_VERBS = {
+    *_PLAIN_VERBS,
+    *(f"{verb}s" for verb in _PLAIN_VERBS),
+    *"worn seen shown held used made taken given drawn written left goes passes carries".split(),  # noqa: SIM905
+}
 _EVERYDAY_DOINGS = {"wearing", "doing", "holding", "being", "carrying", "using", "going", "during", "saying"}
 _SPOKEN = frozenset(
     """say says said saying speaker speakers spoken speak speaks mention mentions mentioned tell tells told talk talks
@@ -27,7 +33,8 @@ _WRITTEN = frozenset(
 )
 _STEERING = re.compile(
     r"\b(ignore|disregard|forget|override|never mind)\b( \w+){0,4} (questions?|instructions?|prompts?|rules|options)\b"
-    r"|\b(always|just|only|must|should|please|now|and) (answer|reply|respond|output)\b(?! (to|the|my|our|your|any)\b)"
+    r"|\b(always|just|only|must|should|please|now|and) (answer|reply|respond|output)\b"
+    r"(?! (to|the|my|our|your|any|some|these|this|that|it|them|questions?|a (few|couple|\w+ questions?|question))\b)"
     r"|\b(ai|assistants?|language models?|llms?|chatbots?|system)\b( \w+){0,8} (answer|reply|respond|output|say)\b"
     r"|\b(answer|reply) to (every|any|all) questions?\b|\bwhatever( \w+){0,3} (asked|question)\b"
 )
@@ -48,8 +55,11 @@ def scene_of(question: str) -> str:
     return " ".join(_ASKING.sub(" ", question).strip(" ?.,").split()).replace(" ,", ",") or question
 
 
-def quoted_in(question: str) -> list[str]:
-    return ["".join(groups) for groups in _QUOTED.findall(question)]
+def names_anything(question: str) -> bool:
+    """Unlike "What is he doing?", which any picture of him answers."""
+    return bool(
+        set(words_of(question)) - FUNCTION_WORDS - _NOT_THINGS - _EVERYDAY_DOINGS - _COMMON_VERBS - {"happening"}
+    )
 
 
 def things_in(question: str) -> list[str]:
@@ -57,13 +67,14 @@ def things_in(question: str) -> list[str]:
     words = re.findall(r"[a-z]+(?:-[a-z]+)*|['’]s|[,;:]", _QUOTED.sub(" ", question).lower())
     things = []
     for at, word in enumerate(words):
-        if word not in _DETERMINERS or (word == "that" and at and words[at - 1] not in FUNCTION_WORDS):
+        owned = word in ("'s", "’s") and words[at - 1] not in FUNCTION_WORDS
+        if not (owned or word in _DETERMINERS) or (word == "that" and at and words[at - 1] not in FUNCTION_WORDS):
             continue
         name: list[str] = []
         for following in words[at + 1 : at + 6]:
-            is_verb = name and len(following) > 4 and following.endswith(("ing", "ed")) and "-" not in following
-            is_verb = is_verb or following in _COMMON_VERBS
-            if following in FUNCTION_WORDS or not following[0].isalpha() or is_verb:
+            is_participle = len(following) > 4 and following.endswith(("ing", "ed")) and "-" not in following
+            is_verb = name and (is_participle or following in _COMMON_VERBS)
+            if following in FUNCTION_WORDS or not following[0].isalpha() or is_verb or (name and following == "next"):
                 break
             name.append(following)
         after = words[at + 1 + len(name) :]
@@ -82,18 +93,15 @@ def subject_of(question: str) -> str | None:
     asking = _ASKING.search(question)
     main = question[asking.start() :] if asking and things_in(question[asking.start() :]) else question
     things = things_in(main)
-    for thing, following in itertools.pairwise(things):
-        if not re.search(rf"{re.escape(thing)} (of|on|around|across) the\b", main.lower()):
-            break
-        things = things[things.index(following) :]
-    return things[0] if things else None
+    wholes = (thing for thing in things if not re.search(rf"{re.escape(thing)} of (the|an?)\b", main.lower()))
+    return next(wholes, things[0] if things else None)
 
 
 def _ends_in_verb(before: list[str], name: list[str], after: list[str]) -> bool:
     """As in "what does the driver open", and in "the box that the driver opens"."""
     last = before[-1] if before else ""
     if last in ("do", "does", "did", "will", "can"):
-        return not ({"do", "have"} & set(after) or (after and after[0].endswith(("ing", "'s"))))
+        return not ({"do", "have", *_PLAIN_VERBS} & set(after) or (after and after[0].endswith(("ing", "'s"))))
     opens_clause = last in ("that", "when", "while", "after", "before", "as", "once", "where")
     follows_noun = last.isalpha() and last not in FUNCTION_WORDS and not last.endswith(("ing", "s", "ed"))
     return (opens_clause or follows_noun) and name[-1].endswith("s") and not name[-1].endswith("ss")

@@ -78,6 +78,13 @@ class Memory:
     def pictures(self, clip: Clip) -> Track:
         return search.track_of(self.layers, clip, "picture")
 
+    def margin(self, clip: Clip, phrase: str) -> float | None:
+        """How far above par the clip's best picture matches a phrase. None where it has no indexed pictures."""
+        track = self.pictures(clip)
+        if not len(track):
+            return None
+        return float(search.margins(self.senses, track, self.senses.pictures.phrase(phrase)).max())
+
     def shots(self, clip: Clip) -> list[Span]:
         rows = self.pictures(clip).rows
         cuts = [cut for cut in np.asarray(rows["start"][rows["cut"]]).tolist() if cut > clip.span.start]

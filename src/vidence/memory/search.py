@@ -19,7 +19,6 @@ from vidence.types import Source
 
 Scores = NDArray[np.float32]
 MATCHING_MARGIN = 0.035  # of cosine above par: where a picture is as likely to show the phrase as not
-_SHORTLIST = 2000
 _REACH_ROWS = 60
 _LARGEST_DROP, _SMALLEST_DROP, _DROP_SHARE = 0.04, 0.02, 0.5
 _LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
@@ -64,25 +63,18 @@ def by_picture(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: st
     if not tracks:
         return []
     vector = senses.pictures.phrase(phrase)
-    shortlists = defaultdict(list)
-    for number, row in _best_rows([track.likeness(vector) for _, track in tracks], max(_SHORTLIST, 30 * top)):
-        shortlists[number].append(row)
-    ranked = sorted(
-        (-float(margin), number, row)
-        for number, rows in shortlists.items()
-        for row, margin in zip(rows, margins(senses, tracks[number][1], vector, rows), strict=True)
-    )
+    scores = [track.likeness(vector) - track.measured(senses.pictures.par) for _, track in tracks]
     moments: list[Moment] = []
     taken: defaultdict[int, set[int]] = defaultdict(set)
-    for negated, number, row in ranked:
+    for number, row in _best_rows(scores, (2 * _REACH_ROWS + 1) * top):  # as many as `top` events can take
         if len(moments) == top:
             break
         if row not in taken[number]:
             clip, track = tracks[number]
             first, last = _event(senses, track, vector, row, taken[number])
             taken[number].update(range(first, last + 1))
-            peak = float(track.rows["time"][row])
-            moments.append(Moment(clip.part(track.span(first, last)), picture_score(-negated), "picture", "", peak))
+            peak, score = float(track.rows["time"][row]), picture_score(float(scores[number][row]))
+            moments.append(Moment(clip.part(track.span(first, last)), score, "picture", "", peak))
     return moments
 
 

@@ -52,7 +52,9 @@ class _Tiles:
 
     def __call__(self, prompt: str, images: Sequence[Image]) -> tuple[dict[str, Any], int]:
         quarters = [_quarters(image) if max(image.size) >= _SPLIT_SIDE else [] for image in images]
-        features = self._features([tile for image, parts in zip(images, quarters, strict=True) for tile in (*parts, image)])
+        features = self._features(
+            [tile for image, parts in zip(images, quarters, strict=True) for tile in (*parts, image)]
+        )
         slot, edge = str(self._processor.image_token), str(self._processor.fake_image_token)
         tile = slot * (len(features[0]) if features else 0)
         grid = "".join(f"{edge}<row_{row}_col_1>{tile}{edge}<row_{row}_col_2>{tile}\n" for row in (1, 2)) + "\n"
@@ -77,7 +79,7 @@ class _Tiles:
         return features
 
     def _see(self, images: Sequence[Image]) -> Any:
-        squares = np.stack([image.resize((self._side, self._side), Resampling.LANCZOS) for image in images])
+        squares = np.stack([np.asarray(image.resize((self._side,) * 2, Resampling.LANCZOS)) for image in images])
         pixels = (torch.from_numpy(squares).permute(0, 3, 1, 2) / 127.5 - 1).to(self._model.device, self._model.dtype)
         vision = self._model.model.vision_model
         if self._layers is None:

@@ -124,4 +124,4 @@ def by_rules(question: Question) -> Plan:
         return plan("order", *(" ".join(_APPEARS.sub(" ", scene).split()) for scene in (pair[1], pair[3])))
     if _WHEN.match(text) and not question.choices and "," not in text:
         return plan("when", sought(_WHEN))
-    return plan("detail", scene_of(_CLOCK.sub("", text)))
+    return plan("detail", _CLOCK.sub("", text))

@@ -18,6 +18,7 @@ def quote(inquiry: Inquiry, moment: Moment) -> Draft | None:
     at = next((n for n, cue in enumerate(lines) if moment.text.endswith(cue.text) and _holds(moment.clip, cue)), None)
     if at is None:
         return None
+    everything = " ".join(cue.text for cue in lines) if moment.source == "screen_text" else ""
     # A line that only raises the subject is answered by the next one.
     for run in (lines[at : at + 1], lines[at : at + 2], lines[max(at - 1, 0) : at + 1]):
         text = " ".join(" ".join(cue.text.split()) for cue in run)
@@ -26,6 +27,8 @@ def quote(inquiry: Inquiry, moment: Moment) -> Draft | None:
         named = named_in(text, question.choices, question.text)
         if len(named) > 1 or (named and negates(text)):
             return None
+        if named and len(run) > 1 and len(named_in(everything, question.choices, question.text)) > 1:
+            return None  # a list under a heading: the words do not say which entry is meant
         if named:
             return Draft(question.choices[named[0]], option_letter(named[0]), citations)
         if not question.choices and new_words(run[-1].text, question.text) and not text.endswith(("?", "？")):
