@@ -42,8 +42,8 @@ def _longest_unsampled(pictures: Track, span: Span, holes: Iterable[Span]) -> fl
     for hole in holes:
         clear = (ends <= hole.start) | (starts >= hole.end)
         starts, ends = starts[clear], ends[clear]
-    starts, ends = starts.clip(span.start, span.end), np.maximum.accumulate(ends).clip(span.start, span.end)
-    return float((np.append(starts, span.end) - np.append(span.start, ends)).max())
+    seen_until = np.maximum.accumulate(np.concatenate(([span.start], ends)))
+    return max(0.0, float((np.minimum(np.concatenate((starts, [span.end])), span.end) - seen_until).max()))
 
 
 def _inside(whole: Clip, clips: Iterable[Clip]) -> list[Span]:

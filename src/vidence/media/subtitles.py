@@ -58,18 +58,18 @@ def find_subtitles(video_path: str | os.PathLike[str]) -> Path | None:
         if all(_LABEL.fullmatch(label) and f".{label}" not in MEDIA_SUFFIXES for label in labels):
             english = any(re.match(r"en(g|glish)?\b", label) for label in labels)
             ranked.append((not is_exact, bool(labels), not english, _SUFFIXES.index(suffix), name))
-    return next((path for *_, name in sorted(ranked) if (path := beside[name]).is_file()), None)
+    return next((path for *_, name in sorted(ranked) if (path := video.parent / beside[name]).is_file()), None)
 
 
-def _listing(folder: Path) -> dict[str, Path]:
+def _listing(folder: Path) -> dict[str, str]:
     """A search asks about each video of a folder in turn, so one that has been quiet is listed once a second."""
     changed, now = folder.stat().st_mtime, time.time()
     return _list(folder, changed, int(now) if now > changed + 3 else now)
 
 
 @lru_cache(maxsize=16)
-def _list(folder: Path, *_when: float) -> dict[str, Path]:
-    return dict(sorted({_folded(path.name): path for path in sorted(folder.iterdir(), reverse=True)}.items()))
+def _list(folder: Path, *_when: float) -> dict[str, str]:
+    return dict(sorted({_folded(name): name for name in sorted(os.listdir(folder), reverse=True)}.items()))  # noqa: PTH208
 
 
 def _folded(name: str) -> str:

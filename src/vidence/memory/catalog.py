@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -150,9 +151,14 @@ class Catalog:
         self, number: int, sha256: str, recorded_at: str | None, where: bytes, size: int, modified: int, record: str
     ) -> Video:
         with self._store.decoding():
-            path, media = Path(os.fsdecode(where)), _MEDIA.validate_json(record)
-        media = replace(media, path=path, recorded_at=recorded_at or media.recorded_at)
-        return Video(number, sha256, media, (size, modified), missing=stamp_of(path) is None)
+            media = _media(record, where, recorded_at)
+        return Video(number, sha256, media, (size, modified), missing=stamp_of(media.path) is None)
+
+
+@lru_cache(maxsize=100_000)  # each search of a library reads every file's record
+def _media(record: str, where: bytes, recorded_at: str | None) -> Media:
+    media = _MEDIA.validate_json(record)
+    return replace(media, path=Path(os.fsdecode(where)), recorded_at=recorded_at or media.recorded_at)
 
 
 def _digest(path: Path, meter: Meter) -> str:

@@ -40,7 +40,10 @@ class Indexed:
         return Span(0, self.video.media.duration)
 
     def owed(self, stage: Stage, span: Span) -> list[Span]:
-        return subtract(span, self.layers[stage].done if stage in self.layers else ())
+        done = self.layers[stage].done if stage in self.layers else ()
+        if done and done[0].start <= span.start and span.end <= done[0].end:  # as it nearly always is
+            return []
+        return subtract(span, done)
 
     @property
     def unread(self) -> list[Span]:
