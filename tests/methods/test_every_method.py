@@ -181,7 +181,10 @@ def test_a_small_model_answers_by_likelihood_from_the_notes_it_cites(film, metho
 
 
 def test_a_small_models_answer_that_was_spoken_is_cited_as_speech(film):
-    model = ScriptedWeigher(lambda request, turn, reply: float(f"{reply.strip()}. Sugar" in turn.text))
+    def weight(request, turn, reply):
+        return float(f"{reply.strip()}. Sugar" in turn.text)
+
+    model = ScriptedWeigher(weight, text=see, Attempt="Prose.")
     result = film.ask(model, "backtrack", {"rounds": 0}, choices=["Salt", "Sugar"], start=40)
     assert (result.answer, cited(result), result.evidence[0].source) == ("Sugar", [(46, 49)], "speech")
 
