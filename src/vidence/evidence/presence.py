@@ -10,7 +10,7 @@ import numpy as np
 
 from vidence.evidence.choosing import weigh_yes
 from vidence.memory.clips import Clip
-from vidence.memory.phrases import names_anything, subject_of
+from vidence.memory.phrases import CLOCK, names_anything, subject_of
 from vidence.memory.recall import Memory
 from vidence.memory.search import MATCHING_MARGIN
 from vidence.models.chat import Chat
@@ -27,6 +27,7 @@ _PHRASE_PER_MARGIN = 90.0
 
 def of_question(memory: Memory, chat: Chat, clip: Clip, frames: Sequence[Frame], question: str) -> float:
     """That these frames hold what a question asks about."""
+    question = re.sub(r" +(?=[ ?,])", "", CLOCK.sub("", question))  # no picture shows a playback time
     if not names_anything(question):
         return _MOST_ODDS
     subject = subject_of(question)

@@ -19,7 +19,7 @@ from vidence.types import Hypothesis, Verdict
 
 _MOST_MOMENTS, _MOST_SCENES = 3, 12
 _SURE_OPTION, _SURE_WORDING = math.log(0.8), math.log(0.6)
-_SURE_PRESENCE, _ABSENCE = 0.2, -1.0
+_SURE_PRESENCE, _SURE_SCENE, _ABSENCE = 0.2, 2.0, -1.0
 _BEARS_ON_OPTION, _BEARS_ON_QUOTE = 0.5, 0.6  # a line that also names an option has more in its favour
 _RANKS: tuple[Verdict, ...] = ("unchecked", "contradicted", "unclear", "supported")
 
@@ -58,11 +58,13 @@ class _Claim:
         if citation.source != "picture":
             lines = lines_in(self.memory, clip, citation.source)
             there = any(relevance(self.memory, scene, line.text, citation.source) >= _BEARS_ON_QUOTE for line in lines)
-        elif frames := glances(self.memory, clip, citation.frames[:1] or [clip.span.middle]):
-            there = presence.of_phrase(self.memory, self.chat, clip, frames, scene) > 0
-        else:
+            return replace(citation, verdict="supported" if there else "unclear")
+        if not (frames := glances(self.memory, clip, citation.frames[:1] or [clip.span.middle])):
             return citation
-        return replace(citation, verdict="supported" if there else "contradicted")
+        odds = presence.of_phrase(self.memory, self.chat, clip, frames, scene)
+        return replace(
+            citation, verdict="supported" if odds > _SURE_SCENE else "unclear" if odds > 0 else "contradicted"
+        )
 
     def seen_in(self, citation: Citation) -> Citation:
         """Looks at a frame that the answer rests on, and at one as far as can be from all those."""

@@ -45,6 +45,11 @@ _ASKING = re.compile(
     r"|\b(?:in|of|during) (?:the|this) (?:video|clip|recording|footage)\b",
     re.IGNORECASE,
 )
+CLOCK = re.compile(
+    r"\b(?:at|around|near|about) (\d{1,3}(?::\d\d){1,2}(?!\s*[ap]\.?m)"
+    r"|\d+(?:\.\d+)? ?(?:s|sec|seconds?|min|minutes?)\b)",
+    re.IGNORECASE,
+)
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]{2,80})"|“([^”]{2,80})”|['‘](.{2,80}?)['’])(?!\w)""")
 
 
@@ -73,7 +78,8 @@ def things_in(question: str) -> list[str]:
         name: list[str] = []
         for following in words[at + 1 : at + 6]:
             is_participle = len(following) > 4 and following.endswith(("ing", "ed")) and "-" not in following
-            is_verb = name and (is_participle or following in _COMMON_VERBS)
+            may_be_pronoun = word in ("this", "that", "these", "those")
+            is_verb = (name and is_participle) or ((name or may_be_pronoun) and following in _COMMON_VERBS)
             if following in FUNCTION_WORDS or not following[0].isalpha() or is_verb or (name and following == "next"):
                 break
             name.append(following)

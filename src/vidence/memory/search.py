@@ -14,6 +14,7 @@ from vidence.memory.layers import Layers, Stage
 from vidence.memory.phrases import source_named, topic_words
 from vidence.memory.stages import Senses
 from vidence.memory.track import Track
+from vidence.memory.words import words_of
 from vidence.spans import Span
 from vidence.types import Source
 
@@ -23,7 +24,7 @@ _REACH_ROWS = 60
 _LARGEST_DROP, _SMALLEST_DROP, _DROP_SHARE = 0.04, 0.02, 0.5
 _LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
 _MATCHING_FIT = 0.58
-_BACKING = 0.5
+_BACKING, _SCRAP = 0.5, 0.5
 _MOST_WORDS = 40
 
 
@@ -126,7 +127,10 @@ def by_text(layers: Layers, senses: Senses, clips: Sequence[Clip], phrase: str, 
         if cue := layers.passage(int(track.rows["passage"][row])):
             text = f"{cue.speaker}: {cue.text}" if cue.speaker else cue.text
             found = clip.part(track.span(row))
-            moments.append(Moment(found, text_score(float(scores[number][row])), source, text, found.span.middle))
+            score = text_score(float(scores[number][row]))
+            # A misread or misheard scrap means nothing, and so lies near to any short phrase.
+            is_scrap = len(words_of(cue.text)) < 2 and int(track.rows["passage"][row]) not in counts
+            moments.append(Moment(found, score * (_SCRAP if is_scrap else 1), source, text, found.span.middle))
     return _joined(moments)[:top]
 
 

@@ -6,12 +6,13 @@ from vidence.memory.clips import Clip, Moment
 from vidence.memory.phrases import addresses_reader
 from vidence.memory.recall import Memory
 from vidence.memory.search import fused
-from vidence.spans import Span
+from vidence.spans import Span, merge
 from vidence.strategies.auto.plan import Plan
 from vidence.strategies.inquiry import Inquiry
 
 _NAMED_TIME_SECONDS = 3.0
 _NEIGHBOUR_SECONDS = 6.0
+_SLIDE_SECONDS = 300.0
 _AS_GOOD = 0.9  # of the best score: another occurrence of the same scene
 
 
@@ -50,6 +51,8 @@ def occurrence_asked(memory: Memory, moments: list[Moment], plan: Plan) -> list[
 
 def stretch_asked(memory: Memory, moment: Moment, plan: Plan) -> Moment:
     """A search finds the scene. "Before", "after", "first" and "last" point to one end of it, or just past it."""
+    if moment.source == "screen_text":
+        return _while_shown(memory, moment)
     span = moment.clip.span
     if plan.part == "any" or moment.source != "picture" or plan.seconds is not None:
         return moment
@@ -63,3 +66,11 @@ def stretch_asked(memory: Memory, moment: Moment, plan: Plan) -> Moment:
     }[plan.part]
     clip: Clip = wide.part(asked)
     return replace(moment, clip=clip, peak=moment.peak if asked.start <= moment.peak < asked.end else asked.middle)
+
+
+def _while_shown(memory: Memory, moment: Moment) -> Moment:
+    """All the time that a heading stays on screen, with the peak late, when its slide is fullest."""
+    wide, span = memory.around(moment.clip, _SLIDE_SECONDS), moment.clip.span
+    holding = [Span(cue.start, cue.end) for cue in memory.cues(wide, "screen_text") if moment.text in cue.text]
+    whole = max(merge([span, *holding], gap=0.5), key=span.overlap, default=span)
+    return replace(moment, clip=wide.part(whole), peak=whole.spread(4)[-1])

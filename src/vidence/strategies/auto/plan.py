@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from vidence.errors import BadReply, InputError
-from vidence.memory.phrases import scene_of, things_in
+from vidence.memory.phrases import CLOCK, scene_of, things_in
 from vidence.prompts import Prompts
 from vidence.strategies.inquiry import Inquiry
 from vidence.times import parse_time
@@ -60,15 +60,12 @@ _FIRST, _LAST = (
 _AMONG = _pattern(
     r"\b(of (these|those|the following|the options)|in (what|which) order|(order|sequence) (of|in which|do|does))\b"
 )
+_COMES = _pattern(r"\b(appear\w*|seen?|show[ns]?|comes?|came|happen\w*|occur\w*|visible|mentioned|discussed|screen)\b")
 _EITHER = _pattern(r"\b(?:first|last|earlier|later)\s*[,:?]\s*(.+?),? or (.+?)\W*$")
 _ONE_THEN_OTHER = _pattern(
     r"^(?:does|did|do|is|was|are|were) (.+?) (before or after|after or before|before|after) (.+?)\W*$"
 )
 _NEIGHBOUR = _pattern(r"\b(before|after)\b")
-_CLOCK = _pattern(
-    r"\b(?:at|around|near|about) (\d{1,3}(?::\d\d){1,2}(?!\s*[ap]\.?m)"
-    r"|\d+(?:\.\d+)? ?(?:s|sec|seconds?|min|minutes?)\b)"
-)
 _STEPS = _pattern(r"\s*(?:,? (?:and )?then |,? followed by |→|->|;|,)\s*")
 
 
@@ -89,6 +86,11 @@ def make_plan(inquiry: Inquiry) -> Plan:
     return plan
 
 
+def _is_about_a_scene(text: str) -> bool:
+    """Unlike "Which of these animals comes first?", where the options are the scenes."""
+    return bool(things_in(re.sub(r"\bof (these|those|the following) \w+", "", text)))
+
+
 def by_rules(question: Question) -> Plan:
     """English only. Any other question is a detail, searched for whole."""
     text = question.text
@@ -96,7 +98,7 @@ def by_rules(question: Question) -> Plan:
     part: Part = "first" if first else "last" if last else "any"
     if neighbour:
         part = "before" if neighbour[1].lower() == "before" else "after"
-    clock = _CLOCK.search(text)
+    clock = CLOCK.search(text)
     at = re.sub(r"(?<=sec)onds?|(?<=min)utes?", "", clock[1].lower()) if clock else None
 
     def plan(kind: Kind, *scenes: str) -> Plan:
@@ -115,7 +117,7 @@ def by_rules(question: Question) -> Plan:
         sequences = all(len(steps_of(choice)) > 1 for choice in question.choices)
         if sequences and _AMONG.search(text):
             return plan("order", *dict.fromkeys(step.lower() for c in question.choices for step in steps_of(c)))
-        if part != "any" and not things_in(text):
+        if part != "any" and (_AMONG.search(text) or _COMES.search(text)) and not _is_about_a_scene(text):
             return plan("order", *question.choices)
     if either := _EITHER.search(text):
         part = "last" if re.match("la", either[0], re.IGNORECASE) else "first"
@@ -124,4 +126,4 @@ def by_rules(question: Question) -> Plan:
         return plan("order", *(" ".join(_APPEARS.sub(" ", scene).split()) for scene in (pair[1], pair[3])))
     if _WHEN.match(text) and not question.choices and "," not in text:
         return plan("when", sought(_WHEN))
-    return plan("detail", _CLOCK.sub("", text))
+    return plan("detail", CLOCK.sub("", text))

@@ -80,8 +80,8 @@ def _look(inquiry: Inquiry, moment: Moment, least_odds: float) -> Draft | None:
     frames = _frames(inquiry, moment)
     if moment.source == "picture":
         odds = presence.of_question(inquiry.memory, viewer, clip, frames, question.text)
-        seen = "there" if odds > least_odds else "not there"
-        inquiry.meter.step("look", f"what is asked about: {seen}", [clip.stretch], odds=round(odds, 2))
+        seen = "this is the scene" if odds > least_odds else "not here"
+        inquiry.meter.step("look", seen, [clip.stretch], odds=round(odds, 2))
         if odds <= least_odds:
             return None
     times = sorted((frame.time for frame in frames), key=lambda time: abs(time - moment.peak))
@@ -132,7 +132,7 @@ def _weights(inquiry: Inquiry, moment: Moment, frames: list[Frame]) -> Weights:
 
 def _likeliest(inquiry: Inquiry, weights: Weights) -> int:
     """A tie goes by the options' words, never by their order."""
-    return max(range(len(weights)), key=lambda number: (round(weights[number], 6), inquiry.question.choices[number]))
+    return max(range(len(weights)), key=lambda n: (round(float(weights[n]), 6), inquiry.question.choices[n]))
 
 
 def _best_guess(inquiry: Inquiry, moments: Sequence[Moment]) -> str | None:
