@@ -119,6 +119,11 @@ def source_named(question: str) -> Source | None:
     return "screen_text" if words & _WRITTEN else "speech" if words & _SPOKEN else None
 
 
+def asks_for_words(question: str) -> bool:
+    """Whether it asks what a person or a notice says, and does not just mention a speaker or a screen."""
+    return bool({"say", "says", "said", "mention", "mentions", "mentioned", "announced"} & set(words_of(question)))
+
+
 def topic_words(phrase: str) -> list[str]:
     """The words to look for in speech and screen text: not those that say where to look."""
     words = telling_words(phrase)

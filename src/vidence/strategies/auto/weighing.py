@@ -12,7 +12,7 @@ from vidence.evidence.draft import Citation, Draft
 from vidence.evidence.exhibits import glances
 from vidence.evidence.quotes import lines_in, named_in
 from vidence.memory.clips import Moment
-from vidence.memory.phrases import source_named
+from vidence.memory.phrases import asks_for_words, source_named
 from vidence.models.backend import Part
 from vidence.models.chat import fitting
 from vidence.prompts import quote as quoted
@@ -24,7 +24,7 @@ from vidence.types import Frame, option_letter
 
 _MATCH, _GOOD_MATCH, _SURE_MATCH = 0.5, 0.6, 0.75  # search scores
 _LEAST_PICTURE, _AS_GOOD = 0.3, 0.9
-_NEXT_LOOK_ODDS = 0.5  # each further look is one more chance of being fooled, so it has to show more
+_NAMED_TIME_ODDS, _NEXT_LOOK_ODDS, _UNREAD_ODDS = -1.0, 0.5, 1.0
 _WORDING_WEIGHT, _EMBEDDER_WEIGHT, _WRITTEN_WEIGHT = 0.3, 50.0, 2.0
 _IN_DOUBT, _CLOSE_SIDE, _CONTEXT_TOKENS = math.log(0.6), 1024, 200
 
@@ -37,7 +37,7 @@ def weigh(inquiry: Inquiry, plan: Plan, moments: Sequence[Moment], most_looks: i
     for moment in _worth_a_look(inquiry, moments):
         draft = quote(inquiry, moment) if moment.source != "picture" else None
         if draft is None and looks < most_looks and (moment.source == "picture" or moment.score >= _SURE_MATCH):
-            least = -1.0 if plan.seconds is not None else _NEXT_LOOK_ODDS * min(looks, 1)
+            least = _least_odds(inquiry, plan, is_first=not looks)
             draft, looks = _look(inquiry, stretch_asked(inquiry.memory, moment, plan), least), looks + 1
         if draft is None:
             continue
@@ -72,6 +72,13 @@ def _worth_a_look(inquiry: Inquiry, moments: Sequence[Moment]) -> Iterator[Momen
 
 def _least_score(moment: Moment, named: str | None) -> float:
     return _MATCH if named in (None, moment.source) else _SURE_MATCH
+
+
+def _least_odds(inquiry: Inquiry, plan: Plan, is_first: bool) -> float:
+    """A further look is one more chance of being fooled. Words that were not heard or read are seldom seen."""
+    if plan.seconds is not None:
+        return _NAMED_TIME_ODDS
+    return _NEXT_LOOK_ODDS * (not is_first) + _UNREAD_ODDS * asks_for_words(inquiry.question.text)
 
 
 def _look(inquiry: Inquiry, moment: Moment, least_odds: float) -> Draft | None:
