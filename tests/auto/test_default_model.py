@@ -5,10 +5,14 @@ import pytest
 from pydantic import BaseModel, Field
 
 from demo.sample import footage
-from vidence import Frame
+from vidence import Frame, Span
+from vidence.evidence.check import check
+from vidence.evidence.draft import Citation, Draft
 from vidence.library.api import core_of
+from vidence.library.scope import Scope
 from vidence.meter import Meter
 from vidence.models.embedders import PictureEmbedder
+from vidence.types import Question
 
 pytestmark = pytest.mark.models
 
@@ -28,6 +32,25 @@ def test_what_is_not_there_is_not_found(library, question):
     answer = library.ask(question, choices=["Red", "Blue"])
     assert (answer.status, answer.answer, answer.evidence) == ("not_found", None, [])
     assert answer.choice and answer.nearest
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "rival", "source", "start", "verdict"),
+    [
+        ("What colour is the astronaut's suit?", "Orange", "Green", "picture", 17, "supported"),
+        ("What colour is the astronaut's suit?", "Green", "Orange", "picture", 17, "contradicted"),
+        ("What colour is the astronaut's suit?", "Orange", "Green", "picture", 1, "contradicted"),
+        ("Which day is the delivery?", "Thursday", "Monday", "speech", 9, "supported"),
+        ("Which day is the delivery?", "Monday", "Thursday", "speech", 9, "contradicted"),
+        ("Which day is the delivery?", "Monday", "Thursday", "speech", 25, "contradicted"),
+    ],
+)
+def test_the_check_wants_the_right_answer_in_the_right_place(library, question, answer, rival, source, start, verdict):
+    core = core_of(library)
+    memory = core.memory(Scope(), Meter())
+    draft = Draft(answer, "A", [Citation(memory.clips[0].part(Span(start, start + 3)), source)])
+    finding = check(Question(question, (answer, rival)), draft, memory, core.chats.chat("checker", Meter()))
+    assert finding.verdict == finding.citations[0].verdict == verdict
 
 
 def test_speech_is_quoted_and_a_steering_line_is_left_out(library):
