@@ -23,6 +23,13 @@ def absolute(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111  (links keep their names)
 
 
+def status_of(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except (OSError, ValueError):
+        return None
+
+
 def renamer(names: Mapping[str, str]) -> Callable[[str], str]:
     """Replaces these paths and file names in a text. The longest wins, so a name mapped to itself is spared.
 

@@ -36,6 +36,10 @@ class Region:
         corners = max(self.x1, other.x1), max(self.y1, other.y1), min(self.x2, other.x2), min(self.y2, other.y2)
         return Region(*corners).area
 
+    def iou(self, other: "Region") -> float:
+        common = self.overlap(other)
+        return common / (self.area + other.area - common) if common else 0.0
+
     def holds(self, other: "Region") -> bool:
         """Whether a thing with that box is here: half of the smaller is shared, or it stands on ground that is."""
         stands = self.x1 <= other.centre[0] <= self.x2 and self.y1 <= other.y2 <= self.y2

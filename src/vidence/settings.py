@@ -13,6 +13,7 @@ from vidence.errors import InputError
 from vidence.types import Role
 
 DEFAULT_MODEL = "local:HuggingFaceTB/SmolVLM2-500M-Video-Instruct"
+RECORDED = {"embedder", "listener", "text_embedder", "ocr", "detector", "precision", "check"}  # with each answer
 
 
 def usable_cores() -> int:

@@ -147,12 +147,47 @@ def test_every_finds_separate_things_separately(library):
     assert all(hit.boxes and hit.score > 0.5 for hit in hits)
 
 
+def test_every_says_when_a_named_place_was_not_applied(library):
+    steps = []
+    assert len(library.search("a person near the gate", every=True, on_step=steps.append).hits) == 3
+    assert any(step.kind == "warning" and "give a region" in step.text for step in steps)
+
+
+class PlainEmbedder(BlindEmbedder):
+    """Every phrase plainly matches every picture."""
+
+    def baseline(self, pictures):
+        return np.full(len(pictures), -0.2, np.float32)
+
+
+def plain_library(home):
+    library = scripted_library(home, viewer(), ocr="none", listener="none")
+    core_of(library).models.detector, core_of(library).models.pictures = CardDetector(), PlainEmbedder()
+    return library
+
+
+def test_every_takes_a_plain_whole_frame_where_the_detector_found_no_such_thing(tmp_path):
+    library, video = plain_library(tmp_path), write_camera(tmp_path / "bay.mp4", [PARKED], 4)
+    (hit,) = library.search("a person", video, every=True).hits
+    assert not hit.boxes
+    assert not library.search("a car arrives", video, every=True).hits  # it was followed, and only stands there
+
+
+def test_every_in_a_region_leaves_out_no_whole_frame_that_matches(tmp_path):
+    videos = [write_camera(tmp_path / f"{n}.mp4", [], 1, seed=n) for n in range(20)]
+    library = plain_library(tmp_path)
+    core_of(library).models.detector.enabled = False
+    assert len(library.search("a chequered floor", videos, every=True, region="0,0,0.5,1").hits) == 20
+
+
 def test_a_stay_that_runs_through_two_files_is_counted_once(library_with):
     folder = library_with.folder / "door"
     for start in (0, 5):
         write_camera(folder / f"2024-05-01_14-00-{start:02}.mp4", [FIRST], 5, start=start)
     answer = library_with(viewer(), "other").ask("How many people walk past?", folder)
     assert (answer.answer, len(answer.evidence)) == ("1", 2)
+    answer = library_with(viewer(), "other").ask("How many times does a person walk past?", folder)
+    assert (answer.answer, answer.status) == ("Once", "verified"), answer.explanation
 
 
 def test_a_capable_model_checks_marked_frames_and_is_then_given_the_tracks(library_with):

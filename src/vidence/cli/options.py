@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(function: F) -> F:
         for option in reversed(options):
             function = option(function)
@@ -37,11 +37,11 @@ trace_flag = click.option("--trace", is_flag=True, help="Show each step as it ha
 estimate_flag = click.option("--estimate", is_flag=True, help="Print the calls, frames and price, and stop.")
 set_flag = click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="A setting of the strategy.")
 
-stretch_flags = _together(
+stretch_flags = together(
     click.option("--from", "start", metavar="TIME", help="Start here: 83, 1:23, 1h2m, or a time of day as @14:02."),
     click.option("--to", "end", metavar="TIME", help="End here."),
 )
-index_flags = _together(
+index_flags = together(
     click.option("--embedder", metavar="NAME", help="SigLIP or CLIP model for picture search."),
     click.option("--listener", metavar="NAME", help="Whisper model, or none."),
     click.option("--language", metavar="CODE", help="Spoken language, such as ko. It is detected otherwise."),
@@ -52,7 +52,7 @@ index_flags = _together(
     click.option("--precision", metavar="NAME", help="auto, int8, bfloat16, float16 or float32."),
     click.option("--threads", type=int, metavar="N", help="Cores to use."),
 )
-model_flags = _together(
+model_flags = together(
     click.option("--model", metavar="SPEC", help="Chat model for all roles, such as ollama:qwen3-vl."),
     *(
         click.option(f"--{role}", metavar="SPEC", help=f"Chat model that {job}.")

@@ -35,12 +35,7 @@ _FLAGS = {
         "--poll", type=float, metavar="SECONDS", help="List the folders this often, as a network mount needs."
     ),
 }
-
-
-def watch_flags(function: options.F) -> options.F:
-    for flag in reversed(_FLAGS.values()):
-        function = flag(function)
-    return function
+watch_flags = options.together(*_FLAGS.values())
 
 
 def take_orders(settings: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What moments cannot prove, however plainly they show it. This needs no model."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from vidence import lexicon
 from vidence.evidence.coverage import coverage_of
@@ -15,6 +16,7 @@ from vidence.search.memory import Memory
 from vidence.spans import merge, subtract
 
 _LEAST_GAP_SECONDS, _MATCHES, _SURE_TEXT_SCORE = 1.5, 12, 0.85
+_JOIN_SECONDS = 0.5
 
 
 def objection(claim: Claim, draft: Draft, memory: Memory) -> str:
@@ -43,9 +45,15 @@ def objection(claim: Claim, draft: Draft, memory: Memory) -> str:
 def _separate(citations: Sequence[Citation]) -> int:
     """Spans that overlap are one occurrence, unless each is of its own followed thing."""
     if all(citation.boxes for citation in citations):
-        return len(citations)
+        return len(citations) - sum(_runs_on(one.clip, other.clip) for one, other in pairwise(citations))
     videos = {citation.clip.indexed for citation in citations}
     return sum(len(merge(c.clip.span.padded(-0.01) for c in citations if c.clip.indexed is v)) for v in videos)
+
+
+def _runs_on(one: Clip, other: Clip) -> bool:
+    """From the end of one file into the start of the next."""
+    at_the_join = max(one.indexed.whole.end - one.span.end, other.span.start) < _JOIN_SECONDS
+    return at_the_join and one.indexed is not other.indexed
 
 
 def elsewhere(query: Query, citations: Sequence[Citation], memory: Memory) -> list[Moment]:

@@ -1,5 +1,6 @@
 """Each occurrence of a phrase, for `search --every` and for alerts."""
 
+import math
 from dataclasses import replace
 
 from vidence.errors import BadReply, LimitReached
@@ -7,14 +8,13 @@ from vidence.index.clips import Moment
 from vidence.meter import Meter
 from vidence.models.chat import Chat
 from vidence.query.target import Target, target_of
-from vidence.reading.occurrences import LEAST_SCORE, MOST_CANDIDATES, SURE_SCORE, Occurrences, confirmed
+from vidence.reading.occurrences import MOST_CANDIDATES, PLAIN_SCORE, SURE_SCORE, Occurrences, confirmed
 from vidence.reading.readers import reader_for
 from vidence.reading.tracked.selection import IN_DOUBT, Shows
-from vidence.reading.tracked.sighted import sighted
+from vidence.reading.tracked.sighted import sighted, unplaced
 from vidence.search.footage import watched
 from vidence.search.memory import Memory
-from vidence.search.naming import naming_of
-from vidence.search.ranking import sigmoid
+from vidence.search.ranking import LEAST_SCORE, sigmoid
 from vidence.search.things import moment_of
 
 _CONFIRMED_SCORE = 0.75  # the least for what the check has seen, however little the index made of it
@@ -23,8 +23,8 @@ _CONFIRMED_SCORE = 0.75  # the least for what the check has seen, however little
 def occurrences(phrase: str, memory: Memory, chat: Chat | None) -> Occurrences:
     """With no model to check them, the moments that probably match.
 
-    Before a camera, each thing that is followed is an occurrence of its own. Whole frames stand in elsewhere, and
-    for what neither has a label nor moves.
+    Before a camera, each thing that is followed is an occurrence of its own. Whole frames stand in elsewhere, for
+    what neither has a label nor moves, and where they plainly show what the detector found none of.
     """
 
     def shows(words: str, moment: Moment) -> bool:
@@ -36,25 +36,26 @@ def occurrences(phrase: str, memory: Memory, chat: Chat | None) -> Occurrences:
 
     target = target_of(phrase, memory.models.tokens) if memory.has_pictures else None
     cameras = watched(memory) if target else []
-    things = _followed(memory.within(cameras), target, shows) if target and cameras else Occurrences()
-    settled = bool(
-        things.moments or (target and cameras and things.complete and naming_of(target.name, memory.models).labels)
-    )
-    done = set(cameras if settled else ())
-    rest = [clip for clip in memory.clips if clip not in done]
+    things, least = _followed(memory.within(cameras), target, shows) if target and cameras else (Occurrences(), 0.0)
+    followed = {clip.indexed for clip in cameras}
+    rest = [clip for clip in memory.clips if least < math.inf or clip.indexed not in followed]
     matches = memory.search(phrase, MOST_CANDIDATES, rest, ["picture", "captions"])
+    matches = [moment for moment in matches if moment.score >= least or moment.clip.indexed not in followed]
     matches += memory.search(phrase, MOST_CANDIDATES, stages=["speech", "screen_text"])  # apart: words prove no picture
     likely = sorted((moment for moment in matches if moment.score >= LEAST_SCORE), key=lambda moment: -moment.score)
     found = confirmed(likely, memory, lambda moment: shows(phrase, moment), chat.meter if chat else Meter())
     moments = sorted([*things.moments, *found.moments], key=lambda moment: memory.place(moment.clip))
     if chat:
         moments = [replace(m, score=_CONFIRMED_SCORE + (1 - _CONFIRMED_SCORE) * m.score) for m in moments]
-    return Occurrences(moments, things.complete and found.complete, things.stopped or found.stopped)
+    return Occurrences(moments, things.complete and found.complete, things.stopped or found.stopped, things.doubt)
 
 
-def _followed(memory: Memory, target: Target, shows: Shows) -> Occurrences:
-    """One that the detector is sure of, and that is asked for by its label alone, needs no further look."""
-    found = Occurrences()
+def _followed(memory: Memory, target: Target, shows: Shows) -> tuple[Occurrences, float]:
+    """With the score that a whole frame needs to count beside them.
+
+    One that the detector is sure of, and that is asked for by its label alone, needs no further look.
+    """
+    found, least = Occurrences(), 0.0
     try:
         seen = sighted(memory, replace(target, is_definite=False), shows)
         odds = {candidate.track: candidate.odds for candidate in seen.selection.candidates}
@@ -65,8 +66,12 @@ def _followed(memory: Memory, target: Target, shows: Shows) -> Occurrences:
             if (is_plain and own >= IN_DOUBT) or shows(seen.selection.phrase, moments[0]):
                 found.moments += moments
         found.complete = seen.covered
+        if seen.covered and seen.selection.naming.labels:
+            least = math.inf if seen.selection.kin else PLAIN_SCORE
     except BadReply:
         found.complete = False
     except LimitReached as limit:
         found.complete, found.stopped = False, str(limit)
-    return found
+    if not found.moments:
+        return found, least
+    return replace(found, doubt=unplaced(target, memory)), math.inf

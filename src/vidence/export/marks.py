@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from vidence.reading.exhibits import box_at
 from vidence.regions import Region
 from vidence.types import Box
 
@@ -11,11 +10,10 @@ _REACH_SECONDS = 0.5  # before a thing's first box and after its last
 
 
 def place_at(boxes: Sequence[Box], time: float) -> Region | None:
-    """Between two boxes the thing moves evenly. None while it is not in view."""
+    """None while the thing is not in view."""
     if not boxes or not boxes[0].time - _REACH_SECONDS <= time <= boxes[-1].time + _REACH_SECONDS:
         return None
-    times, *corners = zip(*((box.time, box.x1, box.y1, box.x2, box.y2) for box in boxes), strict=True)
-    return Region(*(float(np.interp(time, times, corner)) for corner in corners))
+    return box_at(boxes, time).region
 
 
 def telling_times(boxes: Sequence[Box]) -> list[float]:

@@ -15,6 +15,7 @@ from vidence.library.situating import Situation, situate
 from vidence.meter import Meter
 from vidence.reading.draft import Draft
 from vidence.search.memory import Memory
+from vidence.settings import RECORDED
 from vidence.strategies.inquiry import Inquiry
 from vidence.types import Answer, Question, Role
 
@@ -47,9 +48,7 @@ def answer_question(
     )
     answer.settings = {
         **{role: settings.spec(role) for role in get_args(Role) if role != "judge"},
-        **settings.model_dump(
-            include={"embedder", "listener", "text_embedder", "ocr", "detector", "precision", "check"}
-        ),
+        **settings.model_dump(include=RECORDED),
         "options": options.model_dump(mode="json"),
     }
     core.answers.save(answer, (clip.video.id for clip in memory.clips))

@@ -17,7 +17,7 @@ _LONGEST_THREAD = 20
 @dataclass
 class Earlier:
     thread: list[Answer]  # oldest first
-    keeps_stretches: bool = True  # False once the follow-up names files or times of its own
+    keeps_stretches: bool = True  # False once the follow-up gives times of its own
 
     def scope(self, paths: Paths, start: Time, end: Time, within: Sequence[Span] | None, region: GivenRegion) -> Scope:
         """What is not given is as it was."""

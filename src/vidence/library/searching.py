@@ -18,7 +18,10 @@ def by_words(core: Core, memory: Memory, phrase: str, top: int | None, meter: Me
     """With no `top`, each occurrence."""
     if top is None:
         checker = core.chats.chat("checker", meter, memory.cache) if core.settings.check else None
-        return occurrences(phrase, memory, checker).moments
+        found = occurrences(phrase, memory, checker)
+        if found.doubt:
+            meter.warn(found.doubt)
+        return found.moments
     return memory.search(phrase, top)
 
 

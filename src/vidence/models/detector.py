@@ -151,8 +151,7 @@ def _fitted(image: Image) -> Image:
 def _repeats(found: Detection, surer: Detection) -> bool:
     """Whether it is the same thing again, or a doubtful piece of it."""
     one, other = found.region, surer.region
-    shared = one.overlap(other)
-    fit = shared / (one.area + other.area - shared)
+    shared, fit = one.overlap(other), one.iou(other)
     if found.label != surer.label and not {found.label, surer.label} <= VEHICLES:
         return fit > 0.8
     smaller, larger = sorted((one.area, other.area))

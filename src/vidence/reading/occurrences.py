@@ -14,7 +14,7 @@ from vidence.steering import addresses_reader
 from vidence.store.layers import Stage
 
 MOST_CANDIDATES = 500
-LEAST_SCORE, SURE_SCORE = 0.25, 0.5
+SURE_SCORE, PLAIN_SCORE = 0.5, 0.9
 _JOINING_SECONDS = 0.5
 
 
@@ -23,6 +23,7 @@ class Occurrences:
     moments: list[Moment] = field(default_factory=list)  # in time order
     complete: bool = True  # every candidate was judged
     stopped: str | None = None
+    doubt: str = ""  # of the things that were followed
 
     def draft(self, phrase: str, nearest: Sequence[Moment]) -> Draft:
         citations = [cite(moment, phrase) for moment in self.moments]

@@ -26,7 +26,7 @@ _SAME, _SPREAD = 0.85, 0.025
 # Any two close crops of one sort of thing lie near each other. These cosines of crops count as these of whole frames.
 _OF_CROPS, _OF_FRAMES = (-1, 0.8, 0.93, 1), (-1, 0.8, _SAME, 1)
 _DROP, _KEPT_SHARE = 0.03, 0.8  # a moment lasts while cosine and score stay this near to its best picture's
-_MOST_LINES, _MOST_REGIONS = 50, 20
+_MOST_LINES = 50
 
 
 def like(memory: Memory, image: Image, phrase: str = "", top: int = 10) -> list[Moment]:
@@ -35,7 +35,7 @@ def like(memory: Memory, image: Image, phrase: str = "", top: int = 10) -> list[
     ranked = heapq.merge(*map(sought.scenes, memory.clips), key=lambda moment: -moment.score)
     scenes = list(itertools.islice(ranked, top))
     if memory.region:
-        scenes = [sought.in_region(scene) for scene in scenes[:_MOST_REGIONS] if scene.clip.viewable]
+        scenes = [sought.in_region(scene) for scene in ranking.worth_cutting(scenes) if scene.clip.viewable]
     return sorted([*scenes, *sought.things(top)], key=lambda moment: -moment.score)[:top]
 
 

@@ -27,8 +27,7 @@ from vidence.types import Box, Cue, Frame, RecordingGap
 FRAME_SIDE = 768
 AHEAD = tuple(stage for stage, layer in LAYERS.items() if not layer.on_demand)  # no earlier question changes these
 _LARGEST_SIDE, _CLOSEUP_SIDE, _CLOSEUP_REACH = 2560, 512, 1.3
-_MOST_MATCHED_AGAIN, _DECODED_AT_ONCE = 12, 16
-_FRAMES_HELD = 64
+_DECODED_AT_ONCE, _FRAMES_HELD = 16, 64
 _SHORT_SECONDS, _NAMED_TIME_SECONDS = 180.0, 3.0
 
 
@@ -101,11 +100,11 @@ class Memory:
         return ranking.fused(found, top)
 
     def _in_region(self, moments: list[Moment], phrase: str) -> list[Moment]:
-        """The index holds whole pictures, so the best are cut to the region and matched again."""
+        """The index holds whole pictures, so they are cut to the region and matched again."""
         if not self.region:
             return moments
         pictures, rescored = self.models.pictures, []
-        for moment in moments[:_MOST_MATCHED_AGAIN]:
+        for moment in ranking.worth_cutting(moments):
             for frame in self.frames(moment.clip, [moment.peak]):
                 vectors = pictures.pictures([frame.image])
                 margin = float((vectors @ pictures.phrase(phrase) - pictures.baseline(vectors))[0])

@@ -27,6 +27,8 @@ _LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
 _MATCHING_FIT = 0.58
 _BACKING, _SCRAP = 0.5, 0.5
 _MOST_WORDS = 40
+LEAST_SCORE = 0.25  # of a moment that may match
+_ALWAYS_CUT = 16
 _NAMED_BY = {"speech": "said", "screen_text": "written"}
 
 
@@ -81,6 +83,11 @@ def by_picture(layers: Layers, models: IndexModels, clips: Sequence[Clip], phras
             peak, score = float(series.rows["time"][row]), picture_score(float(scores[number][row]))
             moments.append(Moment(clip.part(series.span(first, last)), score, "picture", "", peak))
     return moments
+
+
+def worth_cutting(moments: Sequence[Moment]) -> list[Moment]:
+    """Of whole pictures, best first, those to match again in a region: the best, and all that may match as they are."""
+    return [moment for place, moment in enumerate(moments) if place < _ALWAYS_CUT or moment.score >= LEAST_SCORE]
 
 
 def _event(models: IndexModels, series: TimedVectors, vector: Scores, peak: int, taken: set[int]) -> tuple[int, int]:

@@ -77,12 +77,12 @@ def boxes_in(track: Track, clip: Clip) -> tuple[Box, ...]:
     return tuple(found)
 
 
-def moment_of(track: Track, clip: Clip, score: float, text: str = "") -> Moment:
+def moment_of(track: Track, clip: Clip, score: float) -> Moment:
     """It is at its peak where the thing is seen best."""
     boxes = boxes_in(track, clip)
     views = (box.time for of, box in track.views if of.indexed is clip.indexed and _holds(clip.span, box.time))
     peak = next(views, boxes[len(boxes) // 2].time if boxes else clip.span.middle)
-    return Moment(clip, score, "picture", text or track.label * (track.label != UNNAMED), peak, boxes=boxes)
+    return Moment(clip, score, "picture", track.label * (track.label != UNNAMED), peak, boxes=boxes)
 
 
 def _holds(span: Span, time: float) -> bool:

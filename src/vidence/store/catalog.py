@@ -14,6 +14,7 @@ from vidence.errors import MediaError
 from vidence.media import Media
 from vidence.media.container import is_unchanged
 from vidence.meter import Meter
+from vidence.paths import status_of
 from vidence.store import growth
 from vidence.store.contents import Contents, contents_of, digest_of
 from vidence.store.database import Store
@@ -57,15 +58,8 @@ class Video:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    status = _status_of(path)
+    status = status_of(path)
     return status and _stamp(status)
-
-
-def _status_of(path: Path) -> os.stat_result | None:
-    try:
-        return path.stat()
-    except (OSError, ValueError):
-        return None
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -100,7 +94,7 @@ class Catalog:
         """The video at this path, recognised by its content if it is new here, has grown or has changed."""
         where = os.fsencode(path)
         for _ in range(_MOST_READINGS):
-            known, status = self._row(where), _status_of(path)
+            known, status = self._row(where), status_of(path)
             if known and (status is None or _stamp(status) == known[4:6]):
                 return self._video(*known)
             contents = contents_of(path, growth.extents_like(self._store, where, status) if status else [], meter)

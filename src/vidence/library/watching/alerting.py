@@ -15,6 +15,7 @@ from vidence.library.watching.sightings import Sighting
 from vidence.meter import Meter
 from vidence.reading.draft import Draft, cite
 from vidence.search.memory import Memory
+from vidence.settings import RECORDED
 from vidence.store.alerts import Alert, Alerts
 from vidence.store.catalog import Video
 from vidence.store.marks import Mark, Marks
@@ -40,9 +41,8 @@ def check(core: Core, rule: Rule, clip: Clip, mark: Mark | None, receiver: str |
     with core.store.decoding():
         earlier = sightings.unpacked(mark.lingering, mark.until) if mark else _from_last_file(marks, rule, video)
     is_new, known = sightings.sifted(earlier, [Sighting.of(m.clip.span, m.boxes, clip.span) for m in moments])
-    verdict: Verdict = "supported" if checker else "unchecked"
     new = [moment for moment, its_new in zip(moments, is_new, strict=True) if its_new]
-    answers = [_answer(core, rule, moment, verdict, memory, meter) for moment in new]
+    answers = [_answer(core, rule, moment, found.doubt * bool(moment.boxes), memory, meter) for moment in new]
     alerts = [_alert(rule, number, answer, video) for number, answer in enumerate(answers)]
     with core.store.writing():
         if marks.of(video, rule.key) != mark:
@@ -77,17 +77,20 @@ def _from_last_file(marks: Marks, rule: Rule, video: Video) -> list[Sighting]:
     return sightings.unpacked(last.lingering, -max(gap, 0.0))
 
 
-def _answer(core: Core, rule: Rule, moment: Moment, verdict: Verdict, memory: Memory, meter: Meter) -> Answer:
+def _answer(core: Core, rule: Rule, moment: Moment, doubt: str, memory: Memory, meter: Meter) -> Answer:
+    verdict: Verdict = "unchecked" if not core.settings.check else "unclear" if doubt else "supported"
     citation, span = cite(moment, rule.phrase), moment.clip.span
     draft = Draft(f"{SOURCES[moment.source]} at {format_span(span.start, span.end)}", citations=[citation])
-    answer = conclude(Question(rule.phrase), draft, Finding(verdict, [(citation, verdict)]), memory)
-    answer.evidence[0].boxes = list(moment.boxes)
-    settings = core.settings.model_dump(include={"embedder", "listener", "text_embedder", "ocr", "precision", "check"})
+    answer = conclude(Question(rule.phrase), draft, Finding(verdict, [(citation, verdict)], note=doubt), memory)
     return replace(
         answer,
         strategy="alert",
         region=rule.region,
-        settings={"checker": core.settings.spec("checker"), **settings, "options": {}},
+        settings={
+            "checker": core.settings.spec("checker"),
+            **core.settings.model_dump(include=RECORDED),
+            "options": {},
+        },
         usage=meter.usage,
         warnings=meter.warnings,
         trace=list(meter.steps),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vidence.library import folders
+from vidence.paths import status_of
 from vidence.store.catalog import Stamp
 
 # Seconds. A file counts as finished once it has been quiet for twice its longest pause, within these bounds.
@@ -151,7 +152,7 @@ class Arrivals:
             self._closed.wait(self._poll)
 
     def _identities(self) -> list[tuple[int, int] | None]:
-        return [(status.st_dev, status.st_ino) if (status := _status_of(top)) else None for top in self._tops]
+        return [(status.st_dev, status.st_ino) if (status := status_of(top)) else None for top in self._tops]
 
     def _list(self) -> None:
         began, seen, problems = time.thread_time(), set[str](), []
@@ -189,7 +190,7 @@ class Arrivals:
 
     def _note(self, path: Path) -> None:
         with self._lock:
-            status, arrival, now = _status_of(path), self._waiting.get(path), time.monotonic()
+            status, arrival, now = status_of(path), self._waiting.get(path), time.monotonic()
             if status is None:
                 self._waiting.pop(path, None)
                 return
@@ -207,10 +208,3 @@ class Arrivals:
                 arrival.longest_pause = max(arrival.longest_pause, (stamp[1] - before[1]) / 1e9)
             arrival.stamp, arrival.arrived, arrival.changed = stamp, arrived, now
             arrival.not_before, arrival.failures = 0.0, 0
-
-
-def _status_of(path: Path) -> os.stat_result | None:
-    try:
-        return path.stat()
-    except OSError:
-        return None

@@ -57,7 +57,7 @@ def sifted(earlier: Sequence[Sighting], seen: Sequence[Sighting]) -> tuple[list[
         same = [old for old in known if _goes_on(old, sighting, is_across_an_edge=old in earlier)]
         is_new[number] = not same
         # One thing goes on as one thing only, so of two that are now near it, the other is new.
-        if sighting.first and (boxed := [(_shared(old.last, sighting.first), old) for old in same if old.last]):
+        if sighting.first and (boxed := [(old.last.iou(sighting.first), old) for old in same if old.last]):
             known.remove(max(boxed, key=lambda pair: pair[0])[1])
         known.append(sighting)
     return is_new, known
@@ -85,7 +85,7 @@ def _goes_on(old: Sighting, new: Sighting, is_across_an_edge: bool) -> bool:
     if old.last is None:  # what lasts and has no boxes must not hide each thing that comes meanwhile
         return (new.opens and is_across_an_edge and gap <= _BREAK) or abs(new.start - old.start) <= _BREAK
     is_at_rest = (stayed and gap <= _STAY_UNRECORDED) or (old.rests_last and new.rests_first and gap <= _HIDDEN)
-    if is_at_rest and _shared(old.last, new.first) >= _SAME_PLACE:
+    if is_at_rest and old.last.iou(new.first) >= _SAME_PLACE:
         return True
     reach = _SPEED * max(gap, 0.5)
     return is_across_an_edge and gap <= _EDGE and old.last.padded(reach, reach).overlap(new.first) > 0
@@ -98,10 +98,5 @@ def _longest_absence(sighting: Sighting) -> float:
 def _rests(boxes: Sequence[Box], seconds: float) -> bool:
     """Whether it keeps to the first box's place for this long."""
     during = [box for box in boxes if abs(box.time - boxes[0].time) <= seconds]
-    is_still = all(_shared(box.region, boxes[0].region) >= _SAME_PLACE for box in during)
+    is_still = all(box.region.iou(boxes[0].region) >= _SAME_PLACE for box in during)
     return is_still and abs(boxes[-1].time - boxes[0].time) >= seconds
-
-
-def _shared(one: Region, other: Region) -> float:
-    common = one.overlap(other)
-    return common / (one.area + other.area - common) if common else 0.0

@@ -9,10 +9,11 @@ from vidence.query.query import Query
 from vidence.reading.capable import digest, ruling
 from vidence.reading.capable.investigation import Investigation
 from vidence.reading.draft import Citation, Draft
-from vidence.reading.occurrences import LEAST_SCORE, MOST_CANDIDATES, confirmed, stages_for
+from vidence.reading.occurrences import MOST_CANDIDATES, confirmed, stages_for
 from vidence.reading.reader import Claim, Effort, Opinion
 from vidence.reading.values import Value
 from vidence.search.memory import Memory
+from vidence.search.ranking import LEAST_SCORE
 from vidence.search.sentences import Sentence
 from vidence.types import Estimate
 

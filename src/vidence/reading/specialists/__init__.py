@@ -8,7 +8,7 @@ from vidence.models.chat import Chat
 from vidence.query.query import Query
 from vidence.reading.draft import Citation, Draft
 from vidence.reading.exhibits import box_at
-from vidence.reading.occurrences import LEAST_SCORE, MOST_CANDIDATES, SURE_SCORE, confirmed, stages_for
+from vidence.reading.occurrences import MOST_CANDIDATES, PLAIN_SCORE, SURE_SCORE, confirmed, stages_for
 from vidence.reading.reader import Claim, Effort, Opinion
 from vidence.reading.specialists import (
     closeups,
@@ -22,10 +22,11 @@ from vidence.reading.specialists import (
 )
 from vidence.reading.values import Value
 from vidence.search.memory import Memory
+from vidence.search.ranking import LEAST_SCORE
 from vidence.search.sentences import Sentence
 from vidence.types import Estimate
 
-_SURE_TEXT_SCORE, _PLAIN_PICTURE_SCORE = 0.75, 0.9
+_SURE_TEXT_SCORE = 0.75
 _MOST_LOOKS_AT_EVENTS = 10
 
 
@@ -48,7 +49,7 @@ class SpecialistReader:
         memory, phrase = self._memory, query.scenes[0]
         matches = memory.search(phrase, MOST_CANDIDATES, stages=stages_for(query, memory))
         likely = [m for m in matches if m.score >= LEAST_SCORE] or matches[: memory.is_short]
-        doubtful = [m for m in likely if m.source == "picture" and m.score < _PLAIN_PICTURE_SCORE]
+        doubtful = [m for m in likely if m.source == "picture" and m.score < PLAIN_SCORE]
         looked_at = doubtful[:_MOST_LOOKS_AT_EVENTS]
 
         def shows(moment: Moment) -> bool:

@@ -46,6 +46,12 @@ def sighted(memory: Memory, target: Target, shows: Shows | None) -> Sighted:
     return Sighted(selection, found, doubtful, covered)
 
 
+def unplaced(target: Target, memory: Memory) -> str:
+    """The doubt that a named place leaves, which tracks do not know."""
+    is_left = target.place and not memory.region
+    return f'"{target.place}" was taken to be the whole picture: give a region.' if is_left else ""
+
+
 def is_about_things(query: Query, memory: Memory) -> bool:
     """Whether following things could help to answer it."""
     target = query.target

@@ -9,7 +9,7 @@ from vidence.reading import values
 from vidence.reading.draft import Citation, Draft, drafted
 from vidence.reading.tracked import paths
 from vidence.reading.tracked.happenings import Sighting
-from vidence.reading.tracked.sighted import Sighted
+from vidence.reading.tracked.sighted import Sighted, unplaced
 from vidence.search.memory import Memory
 from vidence.strategies.auto.case import Case
 
@@ -39,7 +39,7 @@ class Asked:
         always = (
             target.happening == "acts" and "Tracks tell where things are, and not what they do.",
             target.names_others and "The question names a second thing, which was not followed.",
-            self.is_unplaced and f'"{target.place}" was taken to be the whole picture: give a region.',
+            unplaced(target, self.memory),
             self.query.position not in ("any", "first", "last") and "It depends on the time of another event.",
             not self.seen.covered and "Things were followed in only a part of what was asked about.",
         )
@@ -49,10 +49,6 @@ class Asked:
     def broken(self, cited: Sequence[Sighting]) -> str | bool:
         is_handled = self.target.happening in ("put", "taken") or self.memory.region is not None
         return not is_handled and not all(paths.is_whole(sighting.track) for sighting in cited) and BROKEN
-
-    @property
-    def is_unplaced(self) -> bool:
-        return bool(self.target.place) and not self.memory.region
 
 
 def could_overturn(asked: Asked, doubtful: Sequence[Sighting]) -> bool:

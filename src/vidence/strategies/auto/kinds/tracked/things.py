@@ -9,7 +9,7 @@ from vidence.reading.draft import Draft, cite, drafted
 from vidence.reading.occurrences import SURE_SCORE
 from vidence.reading.tracked import paths
 from vidence.reading.tracked.happenings import Sighting
-from vidence.reading.tracked.sighted import Sighted
+from vidence.reading.tracked.sighted import Sighted, unplaced
 from vidence.search.things import moment_of
 from vidence.strategies.auto.kinds.tracked.asked import UNSURE, Asked, could_overturn
 from vidence.strategies.auto.kinds.tracked.counts import count
@@ -57,7 +57,7 @@ def _plainest(asked: Asked) -> Sighting | None:
     """Of a place that is only named, the viewer is asked."""
     odds = {candidate.track: candidate.odds for candidate in asked.seen.selection.candidates}
     found = sorted(asked.meant, key=lambda sighting: (min(odds[sighting.track], 3), sighting.seconds), reverse=True)
-    if not asked.is_unplaced:
+    if not unplaced(asked.target, asked.memory):
         return next(iter(found), None)
     phrase = f"{asked.seen.selection.phrase} {asked.target.place}"
     moments = ((sighting, moment_of(sighting.track, sighting.clips[0], 1.0)) for sighting in found[:_MOST_LOOKS])
