@@ -1,6 +1,7 @@
 """The closed classes of words in lexicon.toml, numerals, and which language a text is in."""
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -23,14 +24,16 @@ def _classes() -> dict[str, dict[str, list[str]]]:
 
 def _any_of(phrases: Iterable[str]) -> str:
     """A phrase must not start or end inside a word, in the scripts that have spaces."""
-    spaced = regex.compile(_LETTER, regex.V1)
-
-    def whole(phrase: str) -> str:
-        opens = bool(spaced.match(phrase)) and phrase != "n't"
-        body = regex.escape(phrase, literal_spaces=True).replace("'", "['’]")
-        return f"(?<!{_LETTER})" * opens + str(body) + f"(?!{_LETTER})" * bool(spaced.match(phrase[-1]))
-
-    return "(?:" + "|".join(map(whole, sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)))) + ")"
+    spaced, alike = regex.compile(_LETTER, regex.V1), defaultdict(list)
+    for phrase in sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase)):
+        edges = bool(spaced.match(phrase[-1])), bool(spaced.match(phrase)) and phrase != "n't"
+        alike[edges].append(regex.escape(phrase, literal_spaces=True).replace("'", "['’]"))
+    # A test of an edge is costly, so phrases share them.
+    groups = (
+        f"(?<!{_LETTER})" * opens + f"(?:{'|'.join(bodies)})" + f"(?!{_LETTER})" * closes
+        for (closes, opens), bodies in sorted(alike.items())
+    )
+    return f"(?:{'|'.join(groups)})"
 
 
 def compiled(text: str) -> regex.Pattern[str]:
