@@ -23,7 +23,7 @@ from vidence.models.specialists import TokenEncoder
 from vidence.query.query import Kind
 
 KINDS = get_args(Kind)
-WIDTH, HEADS, EPOCHS, BATCH = 256, 4, 14, 32
+WIDTH, HEADS, EPOCHS, BATCH = 256, 4, 20, 32
 
 
 @dataclass
