@@ -22,12 +22,12 @@ from vidence import Answer, Library, fitted
 from vidence.reading.matching import new_words, share_in
 
 # A gate lets through this share of the questions that have an answer. A check is right this often.
-RECALL = {"extracted": 0.94, "quoted": 0.985, "discussed": 0.97, "shown": 0.9, "shown_here": 0.93}
+READ = {"extracted": 0.955, "extracted_in_talk": 0.96, "extracted_alone": 0.95, "quoted": 0.985}
+RECALL = READ | {"shown": 0.94, "shown_here": 0.93}
 PRECISION = {"entailed": 0.93, "seen_option": 0.95, "seen_answer": 0.92}
 # In a short scope there is nothing for a match to stand out from. And questions written to have no answer share
 # many words with the talk, which must not teach that sharing words is a bad sign.
-UNUSED = {"shown_here": ("margin",), "extracted": ("words",)}
-TALK_RECALL = 0.98  # an answer in informal talk is harder to tell, and must not be given up for that
+UNUSED = {"shown_here": ("margin",), **dict.fromkeys(READ.keys() - {"quoted"}, ("words",))}
 RIDGE = 3.0
 
 Case = tuple[dict[str, float], bool]
@@ -65,10 +65,9 @@ def cases(library: Library, video: str, question: dict, names: list[str]) -> Ite
         with patch.object(fitted, "odds", willing):
             answer = library.ask(question["question"], video, choices=choices)
         asked["shown_here"] = asked["shown"]
-        for name in (name for name in names if asked[name] and answer.answer):
-            signals = (
-                max(asked[name], key=lambda pair: pair[0])[1] if name in ("extracted", "quoted") else asked[name][0][1]
-            )
+        reader = max(READ, key=lambda name: max((odds for odds, _ in asked[name]), default=-np.inf))
+        for name in (name for name in names if asked[name] and answer.answer and (name == reader or name not in READ)):
+            signals = max(asked[name], key=lambda pair: pair[0])[1] if name in READ else asked[name][0][1]
             if name in PRECISION:
                 yield name, (signals, is_right(answer, question))
             elif "answer" not in question or is_located(answer, question):
@@ -87,7 +86,7 @@ def regression(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.where(spread > 1e-6, weights[:-1] / spread, 0)
 
 
-def fit(name: str, seen: list[Case]) -> dict[str, float]:
+def fit(name: str, seen: list[Case], recall: float | None = None) -> dict[str, float]:
     columns = [
         key for key in dict.fromkeys(k for signals, _ in seen for k in signals) if key not in UNUSED.get(name, ())
     ]
@@ -95,14 +94,8 @@ def fit(name: str, seen: list[Case]) -> dict[str, float]:
     y = np.array([label for _, label in seen])
     weights = regression(x, y)
     scores = x @ weights
-    if name in RECALL:
-        if "informal" in columns:
-            talk = x[:, columns.index("informal")] > 0
-            least = np.quantile(scores[y & ~talk], 1 - RECALL[name])
-            weights[columns.index("informal")] += least - np.quantile(scores[y & talk], 1 - TALK_RECALL)
-            scores = x @ weights
-        else:
-            least = np.quantile(scores[y], 1 - RECALL[name])
+    if recall := RECALL.get(name, recall):
+        least = np.quantile(scores[y], 1 - recall)
     else:
         precise = [score for score in scores if y[scores >= score].mean() >= PRECISION[name]]
         least = min(precise, default=scores.max() + 1) - 1e-3

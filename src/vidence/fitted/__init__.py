@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 DECISIONS, ROUTER = Path(__file__).with_name("decisions.toml"), Path(__file__).with_name("router.npz")
-ROLES = Path(__file__).with_name("roles.npz")
+ROLES, DISCUSSIONS = Path(__file__).with_name("roles.npz"), Path(__file__).with_name("discussions.npz")
 
 
 @cache

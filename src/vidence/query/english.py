@@ -1,6 +1,7 @@
 """English grammar, for the specialists that read only English: what a question names, and what its answer claims."""
 
 import re
+from itertools import groupby
 
 from vidence.words import FUNCTION_WORDS, words_of
 
@@ -88,6 +89,14 @@ def things_in(question: str) -> tuple[str, ...]:
     things = _things_in(main)
     wholes = (thing for thing in things if not re.search(rf"{re.escape(thing)} of (the|an?)\b", main.lower()))
     return tuple(dict.fromkeys([*wholes, *things, *_things_in(question)]))
+
+
+def phrases_in(question: str) -> tuple[str, ...]:
+    """The runs of telling words, for a question too terse to mark its things with "the" or "a"."""
+    words = re.findall(r"[a-z]{2,}(?:-[a-z]+)*|[^\w\s'’]", _QUOTED.sub(" ", question).lower())
+    idle = FUNCTION_WORDS | _NOT_THINGS | _COMMON_VERBS | _EVERYDAY_DOINGS
+    runs = groupby(words, lambda word: word[0].isalpha() and word.removesuffix("s") not in idle and word not in idle)
+    return tuple(dict.fromkeys(" ".join(run) for is_telling, run in runs if is_telling))
 
 
 def _ends_in_verb(before: list[str], name: list[str], after: list[str]) -> bool:

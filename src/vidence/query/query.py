@@ -41,6 +41,7 @@ class Query:
     subject: str  # what to look for, without the words that make it a question
     scenes: tuple[str, ...] = ()  # for the picture search; of an order, its events
     things: tuple[str, ...] = ()  # what it takes to be there, the thing asked about first
+    phrases: tuple[str, ...] = ()  # runs of telling words: a terse question has no "the" to mark its things
     names_a_scene: bool = True  # unlike "What is he doing?", which any picture of him answers
     statement: str = "{}"  # what an answer claims, with {} in the answer's place
     wants: Wants = "anything"

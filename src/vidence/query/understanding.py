@@ -56,6 +56,7 @@ def understand(question: Question, encoder: TokenEncoder) -> tuple[Query, ...]:
         source=next((source for name, source in _SOURCES.items() if lexicon.has(name, wording, language)), None),
         speaker=person_in(wording, language),
         things=english.things_in(wording) if language == "en" else (),
+        phrases=english.phrases_in(wording) if language == "en" else (),
         names_a_scene=language != "en" or english.names_anything(wording),
         target=target,
         anchor=anchor,

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from vidence.index.clips import Moment
 from vidence.meter import Meter
 from vidence.query.query import Query
@@ -10,7 +12,8 @@ from vidence.search.ranking import fused
 from vidence.spans import Span
 
 _NEIGHBOUR_SECONDS = 6.0
-_AS_GOOD = 0.9  # of the best score: another occurrence of the same scene
+_AS_GOOD, _AS_DOUBTFUL = 0.9, 2.0  # against the best score, and what that lacks of 1
+_LOOKS_ALIKE = 0.8  # cosine
 
 
 def picture_leads(memory: Memory, query: Query, top: int, meter: Meter) -> list[Moment]:
@@ -30,9 +33,19 @@ def occurrence_asked(memory: Memory, moments: list[Moment], position: str) -> li
     """For "the first" or "the last", that occurrence of the best scene goes to the front."""
     if position not in ("first", "last") or not moments:
         return moments
-    alike = [m for m in moments if m.source == moments[0].source and m.score >= max(0.5, _AS_GOOD * moments[0].score)]
+    alike = [moment for moment in moments if _is_same_scene(memory, moment, moments[0])]
     alike.sort(key=lambda moment: memory.place(moment.clip), reverse=position == "last")
     return alike + [moment for moment in moments if moment not in alike]
+
+
+def _is_same_scene(memory: Memory, moment: Moment, best: Moment) -> bool:
+    """Scores crowd together near 1, so one that is clearly more in doubt must also look like the best."""
+    if moment.source != best.source or moment.score < max(0.5, _AS_GOOD * best.score):
+        return False
+    if 1 - moment.score <= _AS_DOUBTFUL * (1 - best.score) or moment.source != "picture":
+        return True
+    own, other = (memory.pictures(one.clip).vectors.astype(np.float32) for one in (moment, best))
+    return bool((own @ other.T).max(initial=0) >= _LOOKS_ALIKE)
 
 
 def stretch_asked(memory: Memory, moment: Moment, query: Query) -> Moment:

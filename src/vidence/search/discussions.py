@@ -1,68 +1,116 @@
-"""The stretches in which a topic is talked about."""
+"""The stretches in which a topic is talked about.
 
-from collections.abc import Iterator, Sequence
+A small convolutional network gives each beat its chance of belonging. fitting/discussions.py fits it.
+"""
+
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from vidence import fitted
 from vidence.index.clips import Clip
-from vidence.search.lines import Lines, Scores, lines_matching
+from vidence.search.beats import Beats, Topic, around, signs
+from vidence.search.lines import Lines, Scores
 from vidence.search.memory import Memory
 
-_CITED_SECONDS = 175.0  # nobody plays more than about three minutes to check an answer
-_LEAST_REACH, _TOPICS = 25.0, 6  # a short meeting spends less time on each topic
-_USUAL_COSINE, _AS_GOOD = 0.3, 0.8
-_WORDS, _MEANING, _SPEAKER, _OPENING = 3.2, 6.5, 3.7, -2.3  # in log-odds, fitted on QMSum's validation meetings
+DILATIONS = (1, 2, 4, 8, 16)
+_CITED_SECONDS = 170.0  # nobody plays more than about three minutes to check an answer
+_MOST_FILES, _MOST_STRETCHES = 2, 3
+_LEAST_BEATS, _BRIDGED_BEATS = 3, 3
+_HEART = 0.7  # of the best chance
+_SKIMMED_SECONDS, _AS_GOOD = 60.0, 0.8
 
 
 @dataclass(frozen=True)
 class Discussion:
-    clip: Clip
-    strength: float
-    words: float  # the share of the topic's words, by rarity, that are said in it
-    anywhere: float  # and in all of the recording
-    meaning: float  # the mean cosine of its three nearest lines
+    clips: tuple[Clip, ...]  # of one file, in order
+    heart: tuple[Clip, ...]  # the lines in them that most surely belong
+    signals: dict[str, float]  # that the topic is there at all
+
+    @property
+    def odds(self) -> float:
+        return fitted.odds("discussed", **self.signals)
 
 
-def discussions(memory: Memory, question: str, words: Sequence[str], speaker: str | None) -> list[Discussion]:
-    """The best, and then any that are nearly as good, for as long as they are short together."""
-    every = lines_matching(memory, question, "speech", words)
-    found = sorted((d for lines in every for d in _best_two(memory, lines, speaker)), key=lambda d: -d.strength)
-    totals = np.cumsum([discussion.clip.span.seconds for discussion in found])
-    short = [d for d, total in zip(found[1:], totals[1:], strict=True) if total <= _CITED_SECONDS]
-    return found[:1] + [d for d in short if d.strength >= _AS_GOOD * found[0].strength]
+def discussions(memory: Memory, topic: Topic) -> list[Discussion]:
+    """In the file that matches best, and in another that is nearly as good."""
+    matches = sorted(((_skimmed(whole), whole, bare) for whole, bare in topic.matches(memory)), key=lambda m: -m[0])
+    best = [match for match in matches[:_MOST_FILES] if match[0] >= min(matches[0][0], _AS_GOOD * matches[0][0])]
+    found = []
+    for _, whole, bare in best:
+        beats = Beats.of(memory, whole)
+        chances = _chances(signs(memory, topic, beats, whole, bare))
+        found.append(_discussion(beats, around(chances, 1, 1) / 3, whole, bare, _CITED_SECONDS / len(best)))
+    return found
 
 
-def _best_two(memory: Memory, lines: Lines, speaker: str | None) -> Iterator[Discussion]:
-    reach = min(max(lines.clip.span.seconds / _TOPICS / 2, _LEAST_REACH), _CITED_SECONDS / 2)
-    strengths, anywhere = _strengths(memory, lines, reach, speaker), float(lines.weights @ lines.holds.any(axis=1))
-    for _ in range(2):
-        if np.isfinite(strength := float(strengths.max())):
-            first, last = _extent(lines, int(strengths.argmax()), reach)
-            here = float(lines.weights @ lines.holds[:, first : last + 1].any(axis=1))
-            meaning = float(np.sort(lines.cosines[first : last + 1])[-3:].mean())
-            yield Discussion(lines.part(first, last), strength, here, anywhere, meaning)
-            overlapping = (lines.starts > lines.starts[first] - 3 * reach) & (lines.starts < lines.ends[last] + reach)
-            strengths[overlapping] = -np.inf
+def _skimmed(lines: Lines) -> float:
+    return float(lines.bm25(_SKIMMED_SECONDS, 1.0).max() + lines.cosines.max())
 
 
-def _strengths(memory: Memory, lines: Lines, reach: float, speaker: str | None) -> Scores:
-    """An agenda names every topic, so the opening counts for less, as does a lone mention beside talk that dwells."""
-    near = lines.summed(np.maximum(lines.cosines - _USUAL_COSINE, 0), reach)
-    strengths = _WORDS * lines.bm25(reach, 1.0) + _MEANING * near / (near + 1 + reach / 40)
-    if speaker:
-        own = [cue.start for cue in memory.cues(lines.clip) if cue.speaker == speaker]
-        seconds = np.maximum(lines.ends - lines.starts, 0.1)
-        theirs = lines.summed(seconds * np.isin(lines.starts, own), reach)
-        strengths += _SPEAKER * np.sqrt(np.maximum(theirs, 0) / lines.summed(seconds, reach))
-    return np.asarray(strengths + _OPENING * np.exp(-lines.starts / reach))
+@cache
+def _weights() -> dict[str, Scores]:
+    with np.load(fitted.DISCUSSIONS) as file:
+        return {name: array.astype(float) for name, array in file.items()}
 
 
-def _extent(lines: Lines, peak: int, reach: float) -> tuple[int, int]:
-    """From the first line that is on the topic: what follows it is talk about it, whatever its words."""
-    near = np.flatnonzero(np.abs(lines.starts - lines.starts[peak]) <= reach)
-    signs = (lines.weights @ lines.holds[:, near], np.maximum(lines.cosines[near] - _USUAL_COSINE, 0))
-    on_topic = [*near[np.any([sign > 0.4 * sign.max() for sign in signs], axis=0)]] or [peak]
-    first, runs_on = int(on_topic[0]), reach * reach / (_CITED_SECONDS / 2)  # brisk meetings move on sooner
-    end = min(lines.starts[first] + 2 * reach - 5, lines.ends[on_topic[-1]] + runs_on)
-    return first, first + int(np.flatnonzero(lines.ends[first:] <= end).max(initial=0))
+def _chances(rows: Scores) -> Scores:
+    weights = _weights()
+
+    def layer(name: str, x: Scores, step: int = 0) -> Scores:
+        padded, taps = np.pad(x, ((step, step), (0, 0))), weights[f"{name}.weight"].transpose(2, 1, 0)
+        return np.asarray(
+            sum(padded[n * step :][: len(x)] @ tap for n, tap in enumerate(taps)) + weights[f"{name}.bias"]
+        )
+
+    hidden = np.maximum(layer("first", (rows - weights["mean"]) / weights["spread"]), 0)
+    for number, step in enumerate(DILATIONS):
+        hidden += np.maximum(layer(f"middle.{number}", hidden, step), 0)
+    return np.asarray(0.5 + 0.5 * np.tanh(layer("last", hidden)[:, 0] / 2))
+
+
+def _discussion(beats: Beats, chances: Scores, whole: Lines, bare: Lines, seconds: float) -> Discussion:
+    runs = _stretches(beats, chances, whole, seconds)
+    cited, of_lines = np.concatenate(runs), chances[beats.of_line]
+    signals = {
+        "words": whole.weights @ whole.holds[:, cited].any(axis=1),  # as shares, by rarity
+        "anywhere": whole.weights @ whole.holds.any(axis=1),
+        "meaning": np.sort(whole.cosines[cited])[-3:].mean(),
+        "bare_meaning": np.sort(bare.cosines[cited])[-3:].mean(),
+        "beat": beats.seconds,  # a long talk has more that matches by chance
+    }
+    return Discussion(
+        tuple(whole.part(run[0], run[-1]) for run in runs),
+        tuple(whole.part(line, line) for line in cited.tolist() if of_lines[line] >= _HEART * of_lines[cited].max()),
+        {name: float(signal) for name, signal in signals.items()},
+    )
+
+
+def _stretches(beats: Beats, chances: Scores, lines: Lines, seconds: float) -> list[list[int]]:
+    """The lines of the likeliest beats: as many as are expected to overlap most with the true stretch."""
+    order = np.argsort(-chances, kind="stable")
+    order = order[np.isin(order, beats.of_line)]
+    caught = chances[order].cumsum()
+    overlaps = caught / (np.arange(len(order)) + 1 + chances.sum() - caught)
+    for count in range(int(overlaps[: int(seconds / beats.seconds) + 2].argmax()) + 1, 0, -1):
+        runs = [_lines_of(beats, run) for run in _runs(chances, np.sort(order[:count]))]
+        if sum(lines.part(run[0], run[-1]).span.seconds for run in runs) <= seconds:
+            break
+    return runs
+
+
+def _runs(chances: Scores, chosen: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    """A short gap is bridged, and a scrap is dropped."""
+    runs = np.split(chosen, np.flatnonzero(np.diff(chosen) > _BRIDGED_BEATS + 1) + 1)
+    best, *others = sorted(runs, key=lambda run: -chances[run].sum())[:_MOST_STRETCHES]
+    return sorted([best, *(run for run in others if len(run) >= _LEAST_BEATS)], key=lambda run: run[0])
+
+
+def _lines_of(beats: Beats, run: NDArray[np.intp]) -> list[int]:
+    """From the start of the turn, where that is near."""
+    first, end = np.searchsorted(beats.of_line, [run[0], run[-1] + 1]).tolist()
+    near = range(int(np.searchsorted(beats.of_line, run[0] - _BRIDGED_BEATS)), first + 1)
+    opening = (n for n in reversed(near) if not n or beats.cues[n - 1].speaker != beats.cues[n].speaker)
+    return list(range(next(opening, first), end))

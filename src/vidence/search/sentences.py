@@ -15,9 +15,8 @@ from vidence.words import UNSPACED, words_of
 
 _LONGEST_SECONDS = 30.0  # subtitles with no punctuation must end somewhere
 _PAUSE_SECONDS = 1.5
-_FULL_STOP = regex.compile(
-    r"(?<!\b(?:\p{Lu}|Mr|Mrs|Ms|Dr|St|No|vs|e\.g|i\.e))[.?!…؟।]+[\"'”’»)]*(?=\s+[^\s\p{Ll}]|\s*$)|[。？！][”」）]*"
-)
+_ABBREVIATION = r"(?<![\w°])(?:\p{Lu}|Mr|Mrs|Ms|Dr|St|No|vs|e\.g|i\.e)"
+_FULL_STOP = regex.compile(rf"(?<!{_ABBREVIATION})[.?!…؟।]+[\"'”’»)]*(?=\s+[^\s\p{{Ll}}]|\s*$)|[。？！][”」）]*")
 _NEEDLESS_SPACE = regex.compile(rf"(?<={UNSPACED}|[，。、])(?<!\p{{Hangul}}) | (?={UNSPACED})(?!\p{{Hangul}})")
 
 

@@ -22,7 +22,7 @@ from vidence.words import telling_words
 _READ, _READ_WITHIN = 3, 4.0  # passages, and how far below the best in the reranker's log-odds
 _SURE_EXCERPT, _ON_THE_POINT = 12.0, 0.0
 _EARLIER_SLACK, _LATER_SLACK, _AS_SURE, _REVISED_EXCERPT = 1.0, 1.5, 0.5, 0.0
-_QUOTED_CHARACTERS = 320
+_QUOTED_CHARACTERS, _REMARK_WORDS = 320, 25
 _FIRST_PERSON = regex.compile(r"\b(?:I(?P<verb>['’](?:ll|m|ve|d))?|(?P<my>[Mm]y)|me)\b")
 _PERSONAL = regex.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Yy]our|[Pp]lease)\b")
 _ENDINGS = {"my": "'s", "ll": " will", "m": " is", "ve": " has", "d": " would"}
@@ -119,9 +119,10 @@ def read(memory: Memory, query: Query, passage: Passage) -> Fact | None:
     signals = {"rank": passage.odds, "words": passage.words}
     if extractor.reads(query.language) and extractor.reads(lexicon.language_of(passage.text)):
         words, sentence, excerpt = _extracted(memory, query, passage)
-        decision, signals["excerpt"] = "extracted", bounded(excerpt)
-        # People who talk leave their subject unsaid, so their words match a question less than prose does.
-        signals["informal"] = bool(sentence.speaker or _PERSONAL.search(passage.text))
+        decision, signals["excerpt"] = _gate(passage, sentence), bounded(excerpt)
+        signals["meaning"] = float(
+            memory.models.sentences.sentence(query.wording) @ memory.models.sentences.sentence(sentence.text)
+        )
     else:
         sentence, signals["sentence"] = _likeliest_sentence(memory, query, passage)
         decision, words = "quoted", _shortened(memory, query, sentence.text)
@@ -138,6 +139,14 @@ def read(memory: Memory, query: Query, passage: Passage) -> Fact | None:
         return None
     odds = fitted.odds(decision, **signals, named=bool(query.choices))
     return Fact(value, words, _exchange(query, passage, sentence), odds, signals.get("excerpt", odds))
+
+
+def _gate(passage: Passage, sentence: Sentence) -> str:
+    """The extractor and the reranker learnt from prose, and are less sure of other words, each in its own way."""
+    if sum(own.length for own in passage.sentences) <= _REMARK_WORDS:
+        return "extracted_alone"  # a sign, or a remark with nothing around it
+    # People who talk leave their subject unsaid.
+    return "extracted_in_talk" if sentence.speaker or _PERSONAL.search(passage.text) else "extracted"
 
 
 def bounded(excerpt_odds: float) -> float:

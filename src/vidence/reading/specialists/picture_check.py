@@ -20,7 +20,7 @@ from vidence.search.memory import Memory
 from vidence.types import Frame
 
 _MOST_MOMENTS, _MOST_SCENES = 3, 6
-_SURE_SCENE, _SURE_YES, _ABSENT = 2.0, 2.0, -2.0  # log-odds
+_SURE_SCENE, _SURE_YES, _ABSENT, _PLAINLY_SHOWN = 2.0, 2.0, -2.0, 3.0  # log-odds
 _SURE_MARGIN, _WHOLE_SHARE, _LEAST_LOG = 0.05, 0.7, -3.0
 _BEYOND = {
     "count": "This model cannot count reliably.",
@@ -106,7 +106,11 @@ def _of_moment(chat: Chat, memory: Memory, claim: Claim, place: int) -> Opinion:
     if shown < _ABSENT:
         return opinion(0, refuted=True)
     asked, clip = query.wording, citation.clip
-    signals = {"in_time": query.position != "any"}
+    signals = {
+        "in_time": query.position != "any",
+        "colour": query.wants == "colour",
+        "shown": min(shown, _PLAINLY_SHOWN),
+    }
     if claim.rivals:
         own, *others = option_weights(chat, memory, clip, frames, asked, [claim.answer, *claim.rivals])
         odds, refuted = (

@@ -31,7 +31,7 @@ def _present(thing: str) -> str:
 
 def signals_of(chat: Chat, memory: Memory, clip: Clip, frames: Sequence[Frame], query: Query) -> dict[str, float]:
     """That these frames hold what a question asks about, and all that it takes for granted."""
-    wording, things = query.wording, query.things[:_MOST_THINGS]
+    wording, things = query.wording, (query.things or query.phrases)[:_MOST_THINGS]
     answerable, *seen = _asked(chat, frames, [_PROMPTS("answerable", question=wording), *map(_present, things)])
     signals = {"answerable": answerable, "subject": seen[0] if seen else 0.0, "least_seen": min(seen, default=0.0)}
     if (margin := memory.margin(clip, wording)) is not None:

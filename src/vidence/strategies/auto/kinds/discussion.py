@@ -3,37 +3,29 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from vidence import fitted, lexicon
+from vidence import lexicon
 from vidence.index.clips import Moment
 from vidence.query.query import Query
 from vidence.reading.draft import Citation, Draft
-from vidence.search.discussions import Discussion, discussions
+from vidence.reading.topics import speakers_named, topic_of
+from vidence.search.discussions import discussions
 from vidence.search.passages import text_of
-from vidence.search.ranking import topic_words
 from vidence.search.sentences import sentences_in
 from vidence.strategies.auto.case import Case
-from vidence.words import words_of
 
-_QUOTED_CHARACTERS = 4000
+_QUOTED_CHARACTERS, _ENOUGH_WORDS = 4000, 50
 
 
 def speaker_asked(case: Case) -> str | None:
     """The speaker whose name or role the question gives: all of it, or a part that no other shares."""
-    named = _named(case)
+    named = speakers_named(case.query.speaker, case.memory.speakers)
     return named[0] if len(named) == 1 else None
-
-
-def _named(case: Case) -> list[str]:
-    asked = set(words_of(case.query.speaker or "")) - {"the"}
-    own = {name: set(words_of(name)) for name in case.memory.speakers} if asked else {}
-    whole, part = ([name for name in own if fits(own[name])] for fits in (asked.issuperset, asked.issubset))
-    return whole or part or [name for name in own if len(own[name] & asked) > 1]
 
 
 def never_spoke(case: Case) -> Draft | None:
     """Where the speakers have names and none is the one asked about, nobody else's line will do."""
     name = case.query.speaker
-    if not name or name.lower().startswith(("the ", "a ")) or _named(case):
+    if not name or name.lower().startswith(("the ", "a ")) or speakers_named(name, case.memory.speakers):
         return None
     if all(own.startswith("Speaker ") for own in case.memory.speakers):
         return None
@@ -42,47 +34,45 @@ def never_spoke(case: Case) -> Draft | None:
 
 
 def drafts(case: Case) -> Iterator[Draft]:
-    query, memory, speaker = case.query, case.memory, speaker_asked(case)
+    query, memory, speakers = case.query, case.memory, case.memory.speakers
     if silent := never_spoke(case):
         yield silent
         return
-    may_ask_a_fact = not memory.speakers and (query.speaker or not _asks_for_talk(query))
-    if query.kind == "discussion" and (query.choices or may_ask_a_fact):
+    may_ask_a_fact = len(speakers) < 2 and (query.speaker or not _asks_for_talk(query))
+    if query.kind == "discussion" and (query.choices or may_ask_a_fact) and not case.has_read:
         yield from case.from_words()  # in a lecture, "what did Darwin think?" asks for a fact
-    found = discussions(memory, query.wording, _topic(query), speaker)
-    case.inquiry.meter.step("search", query.subject, [discussion.clip.stretch for discussion in found])
-    nearest = [Moment(discussion.clip, max(discussion.meaning, 0), "speech") for discussion in found]
-    if not found or not _is_discussed(found[0]):
+    if len(speakers) < 2 and not _asks_for_talk(query) and case.inquiry.readings[0].kind != "discussion":
+        return  # what is said around a fact that a lecture lacks is no answer
+    found = discussions(memory, topic_of(query, speakers))
+    case.inquiry.meter.step("search", query.subject, [clip.stretch for one in found for clip in one.clips])
+    nearest = [Moment(clip, max(one.signals["meaning"], 0), "speech") for one in found for clip in one.clips]
+    if not (clips := sorted((clip for one in found if one.odds > 0 for clip in one.clips), key=memory.place)):
         yield Draft(None, nearest=nearest)
         return
-    found.sort(key=lambda discussion: memory.place(discussion.clip))
-    said = {discussion.clip: sentences_in(memory, discussion.clip) for discussion in found}
-    own = [sentence for run in said.values() for sentence in run if speaker in (None, sentence.speaker)]
-    if not own:
-        yield Draft(None, nearest=nearest, note=f"It is discussed, but {speaker} says nothing there.")
+    named = speakers_named(query.speaker, speakers)
+    said = {clip: sentences_in(memory, clip) for clip in clips}
+    own = {clip: [s for s in run if not named or s.speaker in named] for clip, run in said.items()}
+    if not any(own.values()):
+        yield Draft(None, nearest=nearest, note=f"It is discussed, but {query.speaker} says nothing there.")
         return
-    draft = case.text_reader.digest(replace(query, kind="discussion"), own)
+    sentences, heart = [s for run in own.values() for s in run], [line for one in found for line in one.heart]
+    central = [sentence for sentence in sentences if any(map(sentence.clip.overlap, heart))]
+    # The edges may be other topics, which a model that only picks sentences cannot tell.
+    if sum(sentence.length for sentence in central) >= _ENOUGH_WORDS and not case.text_reader.looks_again:
+        sentences = central
+    draft = case.text_reader.digest(replace(query, kind="discussion"), sentences)
     whole = [
         Citation(
-            replace(clip, span=replace(run[0].clip.span, end=run[-1].clip.span.end)), "speech", text, speaker=speaker
+            replace(clip, span=replace(run[0].clip.span, end=run[-1].clip.span.end)),
+            "speech",
+            text_of(own[clip])[:_QUOTED_CHARACTERS],
+            speaker=named[0] if len(named) == 1 else None,
         )
         for clip, run in said.items()
-        if any(citation.clip.overlap(clip) for citation in draft.citations)
-        for text in [text_of([s for s in run if speaker in (None, s.speaker)])[:_QUOTED_CHARACTERS]]
+        if own[clip] and draft.citations
     ]
     yield replace(draft, citations=whole, nearest=nearest)
 
 
 def _asks_for_talk(query: Query) -> bool:
     return query.source == "speech" or lexicon.has("recap", query.wording)
-
-
-def _topic(query: Query) -> list[str]:
-    """With the setting, as in "when discussing the budget", which the subject alone leaves out."""
-    framing, name = lexicon.pattern("opinion", "anybody", "recap"), words_of(query.speaker or "")
-    words = [word for word in topic_words(framing.sub(" ", query.wording)) if word not in name]
-    return list(dict.fromkeys([*topic_words(query.subject), *words]))
-
-
-def _is_discussed(found: Discussion) -> bool:
-    return fitted.odds("discussed", words=found.words, anywhere=found.anywhere, meaning=found.meaning) > 0
