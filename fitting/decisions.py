@@ -23,7 +23,7 @@ from vidence.reading.matching import new_words, share_in
 
 # A gate lets through this share of the questions that have an answer. A check is right this often.
 READ = {"extracted": 0.955, "extracted_in_talk": 0.96, "extracted_alone": 0.95, "quoted": 0.985}
-RECALL = READ | {"shown": 0.94, "shown_here": 0.93}
+RECALL = READ | {"shown": 0.92, "shown_here": 0.93}
 PRECISION = {"entailed": 0.93, "seen_option": 0.95, "seen_answer": 0.92}
 # In a short scope there is nothing for a match to stand out from. And questions written to have no answer share
 # many words with the talk, which must not teach that sharing words is a bad sign.

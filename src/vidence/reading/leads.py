@@ -13,7 +13,7 @@ from vidence.spans import Span
 
 _NEIGHBOUR_SECONDS = 6.0
 _AS_GOOD, _AS_DOUBTFUL = 0.9, 2.0  # against the best score, and what that lacks of 1
-_LOOKS_ALIKE = 0.8  # cosine
+_LOOKS_ALIKE = 0.9  # cosine
 
 
 def picture_leads(memory: Memory, query: Query, top: int, meter: Meter) -> list[Moment]:

@@ -97,7 +97,7 @@ class Memory:
                 found += things.by_tracks(self.within(clips), phrase, top)
             elif LAYERS[stage].holds == "lines":
                 found += ranking.by_text(self.layers, self.models, clips, phrase, top, stage)
-        return ranking.fused(found, top)
+        return ranking.fused(ranking.for_a_question(found, phrase), top)
 
     def _in_region(self, moments: list[Moment], phrase: str) -> list[Moment]:
         """The index holds whole pictures, so they are cut to the region and matched again."""

@@ -25,6 +25,7 @@ _REACH_ROWS = 60
 _LARGEST_DROP, _SMALLEST_DROP, _DROP_SHARE = 0.04, 0.02, 0.5
 _LONG_SHOT_SECONDS, _LONG_SHARE = 15.0, 0.35
 _MATCHING_FIT = 0.58
+_PARAPHRASED = 5.0  # times the odds
 _BACKING, _SCRAP = 0.5, 0.5
 _MOST_WORDS = 40
 LEAST_SCORE = 0.25  # of a moment that may match
@@ -122,6 +123,15 @@ def text_fit(cosine: Any, word_share: Any, in_named_source: bool) -> Any:
 
 def text_score(fit: float) -> float:
     return sigmoid((fit - _MATCHING_FIT) / 0.14)
+
+
+def for_a_question(moments: list[Moment], phrase: str) -> list[Moment]:
+    """A line answers a question in other words, so it goes before a picture that is only somewhat like it."""
+    is_question = phrase.rstrip().endswith(("?", "？")) or lexicon.pattern("asking").match(phrase)
+    if not is_question or all(moment.source != "picture" for moment in moments):
+        return moments
+    raised = [(moment, moment.score * (1 if moment.source == "picture" else _PARAPHRASED)) for moment in moments]
+    return [replace(moment, score=odds / (odds + 1 - moment.score)) for moment, odds in raised]
 
 
 def by_text(

@@ -11,6 +11,7 @@ from vidence.query.query import Query
 from vidence.reading import values
 from vidence.reading.draft import Draft, drafted, quoting
 from vidence.reading.matching import named_in, new_words, share_in
+from vidence.reading.occurrences import PLAIN_SCORE
 from vidence.reading.specialists.last_word import taken_over
 from vidence.search.memory import Memory
 from vidence.search.passages import Passage, passages, text_of
@@ -20,6 +21,7 @@ from vidence.types import Source, option_letter
 from vidence.words import telling_words
 
 _READ, _READ_WITHIN = 3, 4.0  # passages, and how far below the best in the reranker's log-odds
+_LIKELY = 1.2  # log-odds
 _SURE_EXCERPT, _ON_THE_POINT = 12.0, 0.0
 _EARLIER_SLACK, _LATER_SLACK, _AS_SURE, _REVISED_EXCERPT = 1.0, 1.5, 0.5, 0.0
 _QUOTED_CHARACTERS, _REMARK_WORDS = 320, 25
@@ -52,10 +54,17 @@ def answer(memory: Memory, query: Query, candidates: int, meter: Meter) -> Draft
     facts = [fact for passage in likely if (fact := read(memory, query, passage))]
     nearest = [passage.moment for passage in found]
     best = max(facts, key=lambda fact: fact.odds, default=None)
-    if best is None or best.odds <= 0:
+    if best is None or best.odds <= 0 or (best.odds < _LIKELY and _describes_a_scene(memory, query)):
         guess = option_letter(best.value.number) if best and isinstance(best.value, values.Option) else None
         return Draft(None, guess, nearest=nearest)
     return _standing(memory, query, best, facts)
+
+
+def _describes_a_scene(memory: Memory, query: Query) -> bool:
+    """Then words that only may answer give way to a look at it."""
+    if query.source or query.kind not in ("detail", "count") or not memory.has_pictures:
+        return False
+    return any(moment.score >= PLAIN_SCORE for moment in memory.search(query.wording, 1, stages=["picture"]))
 
 
 def _standing(memory: Memory, query: Query, best: Fact, facts: Sequence[Fact]) -> Draft:

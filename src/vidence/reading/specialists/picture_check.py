@@ -20,7 +20,7 @@ from vidence.search.memory import Memory
 from vidence.types import Frame
 
 _MOST_MOMENTS, _MOST_SCENES = 3, 6
-_SURE_SCENE, _SURE_YES, _ABSENT, _PLAINLY_SHOWN = 2.0, 2.0, -2.0, 3.0  # log-odds
+_SURE_SCENE, _SURE_YES, _ABSENT = 2.0, 2.0, -2.0  # log-odds
 _SURE_MARGIN, _WHOLE_SHARE, _LEAST_LOG = 0.05, 0.7, -3.0
 _BEYOND = {
     "count": "This model cannot count reliably.",
@@ -106,11 +106,7 @@ def _of_moment(chat: Chat, memory: Memory, claim: Claim, place: int) -> Opinion:
     if shown < _ABSENT:
         return opinion(0, refuted=True)
     asked, clip = query.wording, citation.clip
-    signals = {
-        "in_time": query.position != "any",
-        "colour": query.wants == "colour",
-        "shown": min(shown, _PLAINLY_SHOWN),
-    }
+    signals = {"in_time": query.position != "any"}
     if claim.rivals:
         own, *others = option_weights(chat, memory, clip, frames, asked, [claim.answer, *claim.rivals])
         odds, refuted = (
@@ -122,7 +118,7 @@ def _of_moment(chat: Chat, memory: Memory, claim: Claim, place: int) -> Opinion:
         signals |= {"weight": _weight(chat, frames, claim), "embedder": with_it - without}
         odds, refuted = fitted.odds("seen_answer", **signals), False
     tells_something = claim.rivals or new_words(claim.answer, asked)
-    return opinion(odds if tells_something and chat.profile.speaks(query.language) else 0, refuted)
+    return opinion(odds if tells_something and shown > 0 and chat.profile.speaks(query.language) else 0, refuted)
 
 
 def _weight(chat: Chat, frames: list[Frame], claim: Claim) -> float:
