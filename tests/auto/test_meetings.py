@@ -105,3 +105,14 @@ def test_a_sentence_that_crosses_the_edge_of_a_stretch_is_cited_whole(ask):
     (cited,) = ask("garden", "What is said?", start=7, end=8).evidence
     assert cited.text.startswith("On the list") and cited.text.endswith("compost delivery.")
     assert cited.start < 7 and cited.end > 8
+
+
+@pytest.mark.parametrize("scope", [{"start": 254, "end": 256}, {"start": 250, "end": 300}])
+def test_a_discussion_is_found_in_however_little_is_asked_about(ask, scope):
+    answer = ask("garden", "What did they say about the bees?", **scope)
+    assert answer.evidence and all(scope["start"] - 15 < item.start < scope["end"] for item in answer.evidence)
+
+
+def test_a_short_topic_is_cited_without_the_rest_of_the_meeting(ask):
+    answer = ask("garden", "What did they say about the compost?")
+    assert "Three tonnes" in answer.answer and sum(item.end - item.start for item in answer.evidence) < 100

@@ -86,3 +86,7 @@ def test_any_typing_has_a_reading(words):
     query = read("what " + " ".join(words))
     assert query.wording and query.subject
     assert query.at is None or query.at.start <= query.at.end
+
+
+def test_a_terse_question_still_names_what_it_takes_to_be_there():
+    assert read("trawler hull colour, harbour at dawn?").phrases == ("trawler hull", "harbour", "dawn")

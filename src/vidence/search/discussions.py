@@ -19,7 +19,7 @@ DILATIONS = (1, 2, 4, 8, 16)
 _CITED_SECONDS = 170.0  # nobody plays more than about three minutes to check an answer
 _MOST_FILES, _MOST_STRETCHES = 2, 3
 _LEAST_BEATS, _BRIDGED_BEATS = 3, 3
-_HEART = 0.7  # of the best chance
+_HEART = 0.6  # of the best chance
 _SKIMMED_SECONDS, _AS_GOOD = 60.0, 0.8
 
 

@@ -25,6 +25,7 @@ from vidence.words import FUNCTION_WORDS, telling_words, words_of
 
 _ANSWER_WORDS, _SUMMARY_WORDS, _SHORTEST, _LONGEST = 75, 110, 6, 45
 _MOST_ITEMS, _MOST_CHAPTERS, _ECHO_SECONDS = 15, 8, 45.0
+_PERSONS, _CHATTY = {"i", "me", "my", "you", "your", "we", "us", "our"}, 3.0  # they leave the matter itself unsaid
 _STUTTER = regex.compile(r"\b(\w+(?:['’]\w+)?(?: \w+){0,2})(?:,? \1\b)+", regex.IGNORECASE)
 
 
@@ -89,6 +90,7 @@ def _telling(sentences: Sequence[Sentence], query: Query) -> list[Sentence]:
     def merit(sentence: Sentence) -> float:
         settles = lexicon.has("decision", sentence.text) or lexicon.has("revision", sentence.text)
         form = (0.5 if sentence.is_question else 1.2 if settles else 1) * min(1, _LONGEST / max(sentence.length, 1))
+        form *= math.exp(-_CHATTY * len(bags[sentence] & _PERSONS) / (len(bags[sentence]) + 1))
         return form * sum(worth.get(word, 0) for word in bags[sentence]) / math.pow(len(bags[sentence]) + 8, 0.6)
 
     chosen: list[Sentence] = []

@@ -8,12 +8,13 @@ from vidence.index.clips import Moment
 from vidence.query.query import Query
 from vidence.reading.draft import Citation, Draft
 from vidence.reading.topics import speakers_named, topic_of
-from vidence.search.discussions import discussions
+from vidence.search.discussions import Discussion, discussions
 from vidence.search.passages import text_of
 from vidence.search.sentences import sentences_in
 from vidence.strategies.auto.case import Case
 
 _QUOTED_CHARACTERS, _ENOUGH_WORDS = 4000, 50
+_MOSTLY_THERE = 0.6  # of the topic's words
 
 
 def speaker_asked(case: Case) -> str | None:
@@ -41,12 +42,11 @@ def drafts(case: Case) -> Iterator[Draft]:
     may_ask_a_fact = len(speakers) < 2 and (query.speaker or not _asks_for_talk(query))
     if query.kind == "discussion" and (query.choices or may_ask_a_fact) and not case.has_read:
         yield from case.from_words()  # in a lecture, "what did Darwin think?" asks for a fact
-    if len(speakers) < 2 and not _asks_for_talk(query) and case.inquiry.readings[0].kind != "discussion":
-        return  # what is said around a fact that a lecture lacks is no answer
     found = discussions(memory, topic_of(query, speakers))
     case.inquiry.meter.step("search", query.subject, [clip.stretch for one in found for clip in one.clips])
     nearest = [Moment(clip, max(one.signals["meaning"], 0), "speech") for one in found for clip in one.clips]
-    if not (clips := sorted((clip for one in found if one.odds > 0 for clip in one.clips), key=memory.place)):
+    found = [one for one in found if one.odds > 0 and not _is_beside_the_point(case, one)]
+    if not (clips := sorted((clip for one in found for clip in one.clips), key=memory.place)):
         yield Draft(None, nearest=nearest)
         return
     named = speakers_named(query.speaker, speakers)
@@ -72,6 +72,13 @@ def drafts(case: Case) -> Iterator[Draft]:
         if own[clip] and draft.citations
     ]
     yield replace(draft, citations=whole, nearest=nearest)
+
+
+def _is_beside_the_point(case: Case, found: Discussion) -> bool:
+    """What is said around a fact that a lecture lacks is no answer."""
+    if len(case.memory.speakers) > 1 or _asks_for_talk(case.query):
+        return False
+    return case.inquiry.readings[0].kind != "discussion" or found.signals["words"] < _MOSTLY_THERE
 
 
 def _asks_for_talk(query: Query) -> bool:

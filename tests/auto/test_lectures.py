@@ -1,0 +1,64 @@
+"""A lecture with slides and subtitles, read by the real text models and the real recogniser."""
+
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from support.library import scripted_library
+from support.media import write_video
+from support.scripted import ScriptedModel
+
+from fitting.talks import subtitled
+
+pytestmark = pytest.mark.models
+
+SLIDES = [
+    ("Glacier basics", "Snow turns to ice", "Ice flows downhill", "Rock is carried along"),
+    ("Field trip plan", "Meet at the station", "Walk to the hut", "Measure the stakes", "Return by bus"),
+]
+SAID = [
+    "The Varn Glacier lies at 8.4°E. Its surface was first mapped in 1911 by a team from Graz.",
+    "Glaciers form where more snow falls than melts. Over many years the snow is pressed into ice, which then flows.",
+]
+
+
+def draw(time):
+    image, (title, *bullets) = Image.new("RGB", (640, 360), "white"), SLIDES[time >= 8]
+    pen = ImageDraw.Draw(image)
+    pen.text((40, 30), title, "black", ImageFont.load_default(40))
+    for row, bullet in enumerate(bullets):
+        pen.text((60, 110 + 45 * row), f"- {bullet}", "black", ImageFont.load_default(26))
+    return image
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lecture")
+    video, sound = write_video(folder / "slides.mp4", 16, draw, fps=2), folder / "talk.wav"
+    subtitled([(None, words) for words in SAID], sound, 0.5)
+    with scripted_library(folder / "home", ScriptedModel(parameters=5e8), detector="none") as library:
+        yield lambda question, of_slides=False, **scope: library.ask(question, video if of_slides else sound, **scope)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "start"),
+    [
+        ("What is the third bullet on the field trip slide?", "Measure the stakes", 8),
+        ("What's the last bullet point on the slide about glacier basics?", "Rock is carried along", 0),
+        ("How many bullets are on the field trip slide?", "4", 8),
+        ("List the bullets on the glacier basics slide", "\n".join(SLIDES[0][1:]), 0),
+        ("What is the title of the slide at 0:12?", "Field trip plan", 9),
+    ],
+)
+def test_a_slide_is_read_line_by_line(ask, question, answer, start):
+    found = ask(question, of_slides=True)
+    assert found.answer == answer
+    assert all(item.source == "screen_text" and start - 1.5 <= item.start <= start + 1 for item in found.evidence)
+
+
+def test_a_compass_point_ends_a_sentence_where_an_initial_would_not(ask):
+    answer = ask("When was the surface of the Varn Glacier first mapped?")
+    assert answer.answer == "1911"
+    assert any(item.text.startswith("Its surface") for item in answer.evidence)
+
+
+def test_a_fact_that_the_lecture_lacks_is_not_answered_with_a_digest(ask):
+    assert ask("What were the villagers concerned about when the glacier advanced?").status == "not_found"
