@@ -62,3 +62,8 @@ def test_a_compass_point_ends_a_sentence_where_an_initial_would_not(ask):
 
 def test_a_fact_that_the_lecture_lacks_is_not_answered_with_a_digest(ask):
     assert ask("What were the villagers concerned about when the glacier advanced?").status == "not_found"
+
+
+def test_how_a_word_is_set_is_never_verified_from_the_words_alone(ask):
+    answer = ask("Which word is underlined on the field trip slide?", of_slides=True)
+    assert answer.status != "verified"

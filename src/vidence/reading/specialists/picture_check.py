@@ -5,8 +5,9 @@ It looks at a frame that the answer did not come from.
 
 from dataclasses import replace
 
-from vidence import fitted
+from vidence import fitted, lexicon
 from vidence.models.chat import Chat, spaced
+from vidence.query.query import Query
 from vidence.reading.choosing import weigh_wordings, write_briefly
 from vidence.reading.draft import Citation
 from vidence.reading.exhibits import glances
@@ -46,7 +47,13 @@ def opinion_of(chat: Chat, memory: Memory, claim: Claim) -> Opinion:
         opinion = max(opinions, key=lambda opinion: ("none", "partial", "full").index(opinion.support))
     if opinion.support != "none" and claim.query.kind in _BEYOND:
         return replace(opinion, support="partial", note=_BEYOND[claim.query.kind])
+    if opinion.support == "full" and _asks_for_movement(claim.query):
+        return replace(opinion, support="partial", note="This model cannot tell a movement from still frames.")
     return opinion
+
+
+def _asks_for_movement(query: Query) -> bool:
+    return query.kind == "detail" and query.wants == "anything" and lexicon.has("movement", query.wording)
 
 
 def _fresh_time(citation: Citation) -> float:

@@ -53,6 +53,10 @@ def _of_fact(memory: Memory, claim: Claim, sentences: list[Sentence]) -> Opinion
         return Opinion("partial", "It is the likeliest sentence. The default models cannot check it in this language.")
     if query.wants == "time of day" and not _is_time_of_day(claim.answer):
         return Opinion("partial", "It is not a time of day.")
+    if first.source == "screen_text" and lexicon.has("styling", query.wording):
+        return Opinion("partial", "Only the words on the screen are read, and not how they are set.")
+    if query.position != "any" and lexicon.has("then", text):
+        return Opinion("partial", "The words tell of several things in turn, and it may be another of them.")
     last = max(reversed(sentences), key=lambda sentence: memory.place(sentence.clip))
     if query.wants != "reason" and any(
         share_in(new_words(claim.answer, query.wording), text_of(run)) and run[0].speaker
