@@ -17,6 +17,7 @@ SLIDES = [
 SAID = [
     "The Varn Glacier lies at 8.4°E. Its surface was first mapped in 1911 by a team from Graz.",
     "Glaciers form where more snow falls than melts. Over many years the snow is pressed into ice, which then flows.",
+    "The lake below the hut is probably frozen in April.",
 ]
 
 
@@ -65,5 +66,10 @@ def test_a_fact_that_the_lecture_lacks_is_not_answered_with_a_digest(ask):
 
 
 def test_how_a_word_is_set_is_never_verified_from_the_words_alone(ask):
-    answer = ask("Which word is underlined on the field trip slide?", of_slides=True)
-    assert answer.status != "verified"
+    answer = ask("Where do we meet, by the underlined line on the slide?", of_slides=True)
+    assert "station" in answer.answer and answer.status == "partial" and "how they are set" in answer.explanation
+
+
+def test_what_is_said_with_a_reservation_is_not_verified(ask):
+    answer = ask("Is the lake below the hut frozen in April?")
+    assert (answer.answer, answer.status) == ("Yes", "partial")

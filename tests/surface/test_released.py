@@ -25,9 +25,14 @@ def lost(released, now):
     return [fact for fact in released if fact not in now and fact not in eased]
 
 
+@pytest.fixture(scope="module")
+def today():
+    return list(surface())
+
+
 @pytest.mark.parametrize("release", sorted(Path(__file__).parent.glob("*.txt")), ids=lambda path: path.stem)
-def test_every_released_fact_still_holds(release):
-    assert lost(release.read_text("utf-8").splitlines(), surface()) == []
+def test_every_released_fact_still_holds(release, today):
+    assert lost(release.read_text("utf-8").splitlines(), today) == []
 
 
 @pytest.mark.parametrize(

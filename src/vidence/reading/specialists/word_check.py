@@ -98,6 +98,8 @@ def _of_statement(claim: Claim, sentences: list[Sentence]) -> Opinion:
     query, text = claim.query, " ".join(map(in_third_person, sentences))
     if sentences[-1].is_question:
         return Opinion("partial", "It is asked there, and the reply is not plain.")
+    if lexicon.has("hedge", text) and not lexicon.has("hedge", query.wording):
+        return Opinion("partial", "It is said with a reservation.")
     asked, held = telling_words(query.subject), words_of(text)
     opposed = [word for word in asked if any(word == p + h or h == p + word for p in _OPPOSING for h in held)]
     denials = len(opposed) + sum(lexicon.has("negation", words, query.language) for words in (text, query.wording))
