@@ -12,7 +12,7 @@ from vidence.strategies.auto.kinds.tracked.asked import BROKEN, UNSURE, Asked
 
 _AT_ONCE_SECONDS, _SURE_AT_ONCE_SECONDS, _INSTANT_SECONDS = 0.8, 0.2, 0.5
 _BRIEF_SECONDS = 6.0
-_CROWD = 4  # more than this at once hide each other
+CROWD = 4  # more than this at once hide each other
 
 
 def count(asked: Asked) -> Iterator[Draft]:
@@ -51,7 +51,7 @@ def _count_at(asked: Asked, time: float) -> Draft:
         citations,
         bool(there(seen.doubtful, time)) and UNSURE,
         not steady and "One is just coming or going at that time.",
-        len(found) > _CROWD and "Among so many, one can hide another.",
+        len(found) > CROWD and "Among so many, one can hide another.",
         len(asked.memory.clips) > 1 and "Several files have that time, and they are counted together.",
     )
 
@@ -73,7 +73,7 @@ def most(asked: Asked) -> Iterator[Draft]:
         values.Number(len(found)),
         cited,
         (len(perhaps) != len(found) or any(sighting in seen.doubtful for sighting in found)) and UNSURE,
-        len(found) > _CROWD and "Among so many, one can hide another.",
+        len(found) > CROWD and "Among so many, one can hide another.",
         any(sighting.seconds < _BRIEF_SECONDS and not paths.is_whole(sighting.track) for sighting in found) and BROKEN,
         note="That is the most in view at one time.",
     )
@@ -81,7 +81,7 @@ def most(asked: Asked) -> Iterator[Draft]:
 
 def in_all(asked: Asked, value: values.Number) -> Draft:
     found = asked.seen.sightings
-    is_crowded = len((together(sightings(asked.memory, asked.seen.selection.kin, "there"), 1) or (0, []))[1]) > _CROWD
+    is_crowded = len((together(sightings(asked.memory, asked.seen.selection.kin, "there"), 1) or (0, []))[1]) > CROWD
     return asked.draft(
         value,
         found,

@@ -9,7 +9,7 @@ from vidence.reading.draft import Citation, Draft
 from vidence.reading.tracked.happenings import Sighting, absences, sightings
 from vidence.spans import Span, total_seconds
 from vidence.strategies.auto.kinds.tracked.asked import UNSURE, Asked, could_overturn
-from vidence.strategies.auto.kinds.tracked.counts import in_all, most
+from vidence.strategies.auto.kinds.tracked.counts import CROWD, in_all, most
 
 
 def how_often(asked: Asked) -> Iterator[Draft]:
@@ -31,7 +31,18 @@ def when(asked: Asked) -> Iterator[Draft]:
     elif cited := asked.meant:
         cited = [_one_end(asked, sighting) for sighting in cited]
         times = values.Times(tuple(sighting.clips[0] for sighting in cited), several)
-        yield asked.draft(times, cited, could_overturn(asked, seen.doubtful) and UNSURE, asked.broken(cited))
+        unsure = could_overturn(asked, seen.doubtful) and UNSURE
+        yield asked.draft(times, cited, unsure, asked.broken(cited), _told_from_many(asked))
+
+
+def _told_from_many(asked: Asked) -> str | bool:
+    """Looks change with the side that is seen, so the first or the last may be among those passed over."""
+    selection = asked.seen.selection
+    if asked.target.nth is None or not asked.target.has_looks:
+        return False
+    others = sightings(asked.memory, [track for track in selection.kin if track not in selection.tracks], "there")
+    passed_over = sum(could_overturn(asked, [other]) for other in others)
+    return passed_over > CROWD and "Many others were ruled out by their looks alone."
 
 
 def _one_end(asked: Asked, sighting: Sighting) -> Sighting:
