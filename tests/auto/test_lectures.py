@@ -7,6 +7,7 @@ from support.media import write_video
 from support.scripted import ScriptedModel
 
 from fitting.talks import subtitled
+from vidence.cli.render import show_answer
 
 pytestmark = pytest.mark.models
 
@@ -53,6 +54,11 @@ def test_a_slide_is_read_line_by_line(ask, question, answer, start):
     found = ask(question, of_slides=True)
     assert found.answer == answer
     assert all(item.source == "screen_text" and start - 1.5 <= item.start <= start + 1 for item in found.evidence)
+
+
+def test_a_list_is_printed_an_item_to_a_line(ask, capsys):
+    show_answer(ask("List the bullets on the glacier basics slide", of_slides=True))
+    assert capsys.readouterr().out.splitlines()[:4] == [*(f"- {line}" for line in SLIDES[0][1:]), "Partly verified"]
 
 
 def test_a_compass_point_ends_a_sentence_where_an_initial_would_not(ask):

@@ -61,8 +61,11 @@ def show_gaps(coverage: Coverage) -> None:
 def show_answer(answer: Answer, paths: Sequence[str] = ()) -> None:
     if answer.read_as:
         click.secho(f"{terms.HEADINGS['read_as']}: {plain(answer.read_as)}", dim=True)
-    headline, status = plain(terms.headline(answer.answer, answer.choice, answer.status)), terms.STATUSES[answer.status]
-    lead = "" if headline == status else f"{click.style(headline, bold=True)}   "
+    headline, status = terms.headline(answer.answer, answer.choice, answer.status), terms.STATUSES[answer.status]
+    if len(items := [line for line in map(plain, headline.split("\n")) if line]) > 1:
+        lead = "".join(f"- {click.style(item, bold=True)}\n" for item in items)
+    else:
+        lead = "" if headline == status else f"{click.style(plain(headline), bold=True)}   "
     click.echo(lead + click.style(status, fg=_COLOURS[answer.status]))
     show_moments(answer.evidence, names_files(paths, answer.coverage))
     click.echo(textwrap.fill(plain(answer.explanation), _width()))
