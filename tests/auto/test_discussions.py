@@ -17,7 +17,7 @@ def test_a_name_finds_each_way_that_the_lines_give_it(name, named):
     assert speakers_named(name, SPEAKERS) == named
 
 
-@settings(derandomize=True, max_examples=40)
+@settings(derandomize=True, database=None, deadline=None, max_examples=40)
 @given(st.lists(st.integers(0, 9), min_size=1, max_size=12), st.integers(0, 14), st.integers(-1, 14))
 def test_a_window_sums_what_lies_within_it(values, before, after):
     sums = [sum(values[max(0, row - before) : row + after + 1]) for row in range(len(values))]

@@ -3,9 +3,20 @@
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 DECISIONS, ROUTER = Path(__file__).with_name("decisions.toml"), Path(__file__).with_name("router.npz")
 ROLES, DISCUSSIONS = Path(__file__).with_name("roles.npz"), Path(__file__).with_name("discussions.npz")
+
+
+@cache
+def arrays(network: Path) -> dict[str, NDArray[Any]]:
+    """By name. Numbers are stored in half precision, which NumPy is slow in."""
+    with np.load(network) as file:
+        return {name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in file.items()}
 
 
 @cache

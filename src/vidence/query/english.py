@@ -24,6 +24,7 @@ _COMMON_VERBS = {
 }
 _PLAIN_ADJECTIVES = {"new", "old", "first", "last", "next", "main", "other", "big", "small", "final"}
 _EVERYDAY_DOINGS = {"wearing", "doing", "holding", "being", "carrying", "using", "going", "during", "saying"}
+_IDLE = FUNCTION_WORDS | _NOT_THINGS | _COMMON_VERBS | _EVERYDAY_DOINGS  # words that name nothing to look for
 _ASKING = re.compile(
     r"\b(?:(?:in|on|at|from|to|of) )?(?:what|which|who|whose|where|why|how(?: many| much| long)?)"
     r"(?: (?:colou?rs?|shape|(?:kind|sort|type) of))?(?: (?:is|are|was|were|does|do|did|has|have|can))?\b"
@@ -50,9 +51,7 @@ def asks_openly(question: str) -> bool:
 
 def names_anything(question: str) -> bool:
     """Unlike "What is he doing?", which any picture of him answers."""
-    return bool(
-        set(words_of(question)) - FUNCTION_WORDS - _NOT_THINGS - _EVERYDAY_DOINGS - _COMMON_VERBS - {"happening"}
-    )
+    return bool(set(words_of(question)) - _IDLE - {"happening"})
 
 
 def _things_in(question: str) -> list[str]:
@@ -94,8 +93,7 @@ def things_in(question: str) -> tuple[str, ...]:
 def phrases_in(question: str) -> tuple[str, ...]:
     """The runs of telling words, for a question too terse to mark its things with "the" or "a"."""
     words = re.findall(r"[a-z]{2,}(?:-[a-z]+)*|[^\w\s'’]", _QUOTED.sub(" ", question).lower())
-    idle = FUNCTION_WORDS | _NOT_THINGS | _COMMON_VERBS | _EVERYDAY_DOINGS
-    runs = groupby(words, lambda word: word[0].isalpha() and word.removesuffix("s") not in idle and word not in idle)
+    runs = groupby(words, lambda word: word[0].isalpha() and word.removesuffix("s") not in _IDLE and word not in _IDLE)
     return tuple(dict.fromkeys(" ".join(run) for is_telling, run in runs if is_telling))
 
 

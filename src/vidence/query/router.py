@@ -5,8 +5,6 @@ wordings in fitting/wordings.
 """
 
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,18 +43,12 @@ def _whole_words(text: str, start: int, end: int) -> str:
     return text[start:end].strip(" ,.?!¿？，")
 
 
-@cache
-def _weights() -> dict[str, NDArray[Any]]:
-    with np.load(fitted.ROUTER) as file:
-        return {name: array if name == "kinds" else array.astype(np.float32) for name, array in file.items()}
-
-
 def _softmax(scores: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.asarray(np.exp(scores - np.logaddexp.reduce(scores, axis=0)))
 
 
 def route(text: str, encoder: TokenEncoder) -> Route:
-    weights, (places, features) = _weights(), encoder(text)
+    weights, (places, features) = fitted.arrays(fitted.ROUTER), encoder(text)
 
     def layer(name: str, x: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.asarray(x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"])

@@ -4,7 +4,6 @@ A small network reads the multilingual encoder's features of each token. fitting
 """
 
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 from typing import Literal, get_args
 
@@ -36,15 +35,9 @@ class Phrase:
     text: str
 
 
-@cache
-def _weights() -> dict[str, NDArray[np.float32]]:
-    with np.load(fitted.ROLES) as file:
-        return {name: array.astype(np.float32) for name, array in file.items()}
-
-
 def phrases_of(text: str, encoder: TokenEncoder) -> list[Phrase]:
     """The runs of words that play one part, in order."""
-    weights, (places, features) = _weights(), encoder(text)
+    weights, (places, features) = fitted.arrays(fitted.ROLES), encoder(text)
 
     def layer(name: str, x: NDArray[np.float32]) -> NDArray[np.float32]:
         return np.asarray(x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"])

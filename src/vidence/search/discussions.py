@@ -4,7 +4,6 @@ A small convolutional network gives each beat its chance of belonging. fitting/d
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,14 +49,8 @@ def _skimmed(lines: Lines) -> float:
     return float(lines.bm25(_SKIMMED_SECONDS, 1.0).max() + lines.cosines.max())
 
 
-@cache
-def _weights() -> dict[str, Scores]:
-    with np.load(fitted.DISCUSSIONS) as file:
-        return {name: array.astype(float) for name, array in file.items()}
-
-
 def _chances(rows: Scores) -> Scores:
-    weights = _weights()
+    weights = fitted.arrays(fitted.DISCUSSIONS)
 
     def layer(name: str, x: Scores, step: int = 0) -> Scores:
         padded, taps = np.pad(x, ((step, step), (0, 0))), weights[f"{name}.weight"].transpose(2, 1, 0)
@@ -73,7 +66,8 @@ def _chances(rows: Scores) -> Scores:
 
 def _discussion(beats: Beats, chances: Scores, whole: Lines, bare: Lines, seconds: float) -> Discussion:
     runs = _stretches(beats, chances, whole, seconds)
-    cited, of_lines = np.concatenate(runs), chances[beats.of_line]
+    cited = np.concatenate(runs)
+    belonging = chances[beats.of_line[cited]]
     signals = {
         "words": whole.weights @ whole.holds[:, cited].any(axis=1),  # as shares, by rarity
         "anywhere": whole.weights @ whole.holds.any(axis=1),
@@ -83,7 +77,7 @@ def _discussion(beats: Beats, chances: Scores, whole: Lines, bare: Lines, second
     }
     return Discussion(
         tuple(whole.part(run[0], run[-1]) for run in runs),
-        tuple(whole.part(line, line) for line in cited.tolist() if of_lines[line] >= _HEART * of_lines[cited].max()),
+        tuple(whole.part(line, line) for line in cited[belonging >= _HEART * belonging.max()].tolist()),
         {name: float(signal) for name, signal in signals.items()},
     )
 

@@ -19,19 +19,20 @@ _MOSTLY_THERE = 0.6  # of the topic's words
 
 def speaker_asked(case: Case) -> str | None:
     """The speaker whose name or role the question gives: all of it, or a part that no other shares."""
-    named = speakers_named(case.query.speaker, case.memory.speakers)
+    named = speakers_named(case.query.speaker, case.memory.speakers) if case.query.speaker else []
     return named[0] if len(named) == 1 else None
 
 
 def never_spoke(case: Case) -> Draft | None:
     """Where the speakers have names and none is the one asked about, nobody else's line will do."""
     name = case.query.speaker
-    if not name or name.lower().startswith(("the ", "a ")) or speakers_named(name, case.memory.speakers):
+    if not name or name.lower().startswith(("the ", "a ")):
         return None
-    if all(own.startswith("Speaker ") for own in case.memory.speakers):
+    speakers = case.memory.speakers
+    if speakers_named(name, speakers) or all(own.startswith("Speaker ") for own in speakers):
         return None
     case.has_read = True
-    return Draft(None, note=f"No line is spoken by {name}. The speakers are {', '.join(case.memory.speakers[:12])}.")
+    return Draft(None, note=f"No line is spoken by {name}. The speakers are {', '.join(speakers[:12])}.")
 
 
 def drafts(case: Case) -> Iterator[Draft]:
@@ -45,7 +46,7 @@ def drafts(case: Case) -> Iterator[Draft]:
     found = discussions(memory, topic_of(query, speakers))
     case.inquiry.meter.step("search", query.subject, [clip.stretch for one in found for clip in one.clips])
     nearest = [Moment(clip, max(one.signals["meaning"], 0), "speech") for one in found for clip in one.clips]
-    found = [one for one in found if one.odds > 0 and not _is_beside_the_point(case, one)]
+    found = [one for one in found if one.odds > 0 and not _is_beside_the_point(case, speakers, one)]
     if not (clips := sorted((clip for one in found for clip in one.clips), key=memory.place)):
         yield Draft(None, nearest=nearest)
         return
@@ -74,9 +75,9 @@ def drafts(case: Case) -> Iterator[Draft]:
     yield replace(draft, citations=whole, nearest=nearest)
 
 
-def _is_beside_the_point(case: Case, found: Discussion) -> bool:
+def _is_beside_the_point(case: Case, speakers: list[str], found: Discussion) -> bool:
     """What is said around a fact that a lecture lacks is no answer."""
-    if len(case.memory.speakers) > 1 or _asks_for_talk(case.query):
+    if len(speakers) > 1 or _asks_for_talk(case.query):
         return False
     return case.inquiry.readings[0].kind != "discussion" or found.signals["words"] < _MOSTLY_THERE
 

@@ -37,10 +37,10 @@ def when(asked: Asked) -> Iterator[Draft]:
 
 def _told_from_many(asked: Asked) -> str | bool:
     """Looks change with the side that is seen, so the first or the last may be among those passed over."""
-    selection = asked.seen.selection
     if asked.target.nth is None or not asked.target.has_looks:
         return False
-    others = sightings(asked.memory, [track for track in selection.kin if track not in selection.tracks], "there")
+    kin, chosen = asked.seen.selection.kin, asked.seen.selection.tracks
+    others = sightings(asked.memory, [track for track in kin if track not in chosen], "there")
     passed_over = sum(could_overturn(asked, [other]) for other in others)
     return passed_over > CROWD and "Many others were ruled out by their looks alone."
 
