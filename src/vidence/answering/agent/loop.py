@@ -1,6 +1,6 @@
 """The agent: the model reads the user's own words, calls tools, and hands what it concludes to the check."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from vidence.answering.agent.history import History
 from vidence.answering.agent.schemas import Turn
@@ -14,7 +14,7 @@ from vidence.base.meter import Limits
 from vidence.base.prompts import Prompts, quote
 from vidence.base.types import Estimate, Hypothesis
 from vidence.index.clips import Moment
-from vidence.models.chat import total
+from vidence.models.chat import Chat, total
 from vidence.models.shapes import plain
 
 _PROMPTS = Prompts(__file__)
@@ -35,61 +35,83 @@ def run(inquiry: Inquiry, candidates: int, turns: int) -> Draft:
     inquiry.best = Draft(None, unusable=True)
     toolbox.open(_PROMPTS("question", question=inquiry.question, earlier=earlier))
 
-    rejected: list[Hypothesis] = []
-    doubted: Draft | None = None
-    last_calls, wasted = None, 0
+    checks, last_calls, wasted = _Checks(inquiry, history, shown), None, 0
     for left in reversed(range(turns)):
         if can_see and not sees(inquiry):  # its server turned out to take no pictures
             return run(inquiry, candidates, turns)
         if wasted == _MOST_WASTED_TURNS or inquiry.meter.limits.calls == inquiry.meter.usage.model_calls + 1:
             left = 0
-        try:
-            turn = chat.fill(history.sent(_PROMPTS("next", left=left)), plain(Turn), system, _REPLY_TOKENS)
-        except BadReply as error:
-            inquiry.meter.step("think", f"The reply could not be used: {error}")
-            turn = Turn(notes="", outcome="working")
-        else:
-            inquiry.meter.step("think", turn.notes, outcome=turn.outcome)
-            history.say(
-                f"## You\nNotes: {quote(turn.notes)}" + (f"\nAnswer: {quote(turn.answer)}" if turn.answer else "")
-            )
-        draft = replace(_draft(inquiry, turn, shown), hypotheses=tuple(rejected))
+        turn = _next_turn(chat, system, history, left)
+        draft = replace(_draft(inquiry, turn, shown), hypotheses=tuple(checks.rejected))
         if draft.citations or not inquiry.best.citations:
             inquiry.best = replace(draft, choice=draft.choice or inquiry.best.choice)
 
-        if turn.outcome == "working" and (left or draft.answer is None):
-            if left and turn.calls and turn.calls != last_calls:
-                toolbox.run(last_calls := turn.calls)
-            else:
-                wasted += 1
+        if turn.outcome == "working" and left and turn.calls and turn.calls != last_calls:
+            toolbox.run(last_calls := turn.calls)
+        elif turn.outcome == "working" and draft.answer is None:
+            history.say(_PROMPTS("idle"))
+            wasted += 1
         elif turn.outcome == "answered" and (unshown := shown.unshown(turn.cited)) and _may_mend(draft, left, wasted):
             history.say(_PROMPTS("unshown", cited=unshown))
             wasted += 1
-        elif draft.answer is None:
-            return draft
-        elif doubted and (draft.answer, draft.citations) == (doubted.answer, doubted.citations):
-            return doubted
-        else:
-            finding = inquiry.check(draft)
-            if not draft.citations and finding.verdict == "unclear" and not shown.has_watched_all:
-                return Draft(None, draft.choice, note=finding.note)  # reading it all does not show what is never seen
-            is_first_check = not (doubted or rejected)
-            if finding.verdict == "unclear" and draft.citations and is_first_check and _has_room(inquiry, left):
-                inquiry.best = doubted = draft
-                history.say(_PROMPTS("doubted", note=finding.note))
-                continue
-            if finding.verdict != "contradicted":
-                return draft
-            rejected.append(Hypothesis(draft.answer, "contradicted"))
-            inquiry.best = replace(draft, answer=None, note=finding.note, hypotheses=tuple(rejected), unusable=True)
-            shown.add_report(finding.note)
-            history.say(_PROMPTS("rejected", note=finding.note))
-        is_checked_out = len(rejected) + bool(doubted) == MOST_REJECTIONS
-        if is_checked_out or wasted > _MOST_WASTED_TURNS or not (left or _is_at_limit(inquiry)):
+        elif final := checks.final(draft, left):
+            return final
+        if checks.are_used_up or wasted > _MOST_WASTED_TURNS or not (left or _is_at_limit(inquiry)):
             break
-    if doubted and not rejected:
-        return doubted
+    if checks.doubted and not checks.rejected:
+        return checks.doubted
     return replace(inquiry.best, nearest=sorted(toolbox.found, key=lambda moment: -moment.score))
+
+
+def _next_turn(chat: Chat, system: str, history: History, left: int) -> Turn:
+    try:
+        turn = chat.fill(history.sent(_PROMPTS("next", left=left)), plain(Turn), system, _REPLY_TOKENS)
+    except BadReply as error:
+        chat.meter.step("think", f"The reply could not be used: {error}")
+        return Turn(notes="", outcome="working")
+    chat.meter.step("think", turn.notes, outcome=turn.outcome)
+    history.say(f"## You\nNotes: {quote(turn.notes)}" + (f"\nAnswer: {quote(turn.answer)}" if turn.answer else ""))
+    return turn
+
+
+@dataclass
+class _Checks:
+    """What the check has made of the run's answers so far."""
+
+    inquiry: Inquiry
+    history: History
+    shown: Shown
+    rejected: list[Hypothesis] = field(default_factory=list)
+    doubted: Draft | None = None
+
+    @property
+    def are_used_up(self) -> bool:
+        return len(self.rejected) + bool(self.doubted) == MOST_REJECTIONS
+
+    def final(self, draft: Draft, left: int) -> Draft | None:
+        """What the run ends with, or None once the model has been told why it should try again."""
+        inquiry, doubted = self.inquiry, self.doubted
+        if draft.answer is None:
+            return draft
+        if doubted and (draft.answer, draft.citations) == (doubted.answer, doubted.citations):
+            return doubted
+        finding = inquiry.check(draft)
+        if finding.verdict == "contradicted":
+            self.rejected.append(Hypothesis(draft.answer, "contradicted"))
+            withdrawn = replace(draft, answer=None, note=finding.note, unusable=True)
+            inquiry.best = replace(withdrawn, hypotheses=tuple(self.rejected))
+            self.shown.add_report(finding.note)
+            self.history.say(_PROMPTS("rejected", note=finding.note))
+            return None
+        if finding.verdict != "unclear":
+            return draft
+        if not draft.citations:  # reading it all does not show what is never seen
+            return draft if self.shown.has_watched_all else Draft(None, draft.choice, note=finding.note)
+        if doubted or self.rejected or not _has_room(inquiry, left):
+            return draft
+        inquiry.best = self.doubted = draft
+        self.history.say(_PROMPTS("doubted", note=finding.note))
+        return None
 
 
 def _may_mend(draft: Draft, left: int, wasted: int) -> bool:

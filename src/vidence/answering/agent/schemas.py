@@ -34,6 +34,9 @@ class Cited(Place):
 
 
 class Turn(BaseModel):
+    # A weak model skips whatever it may, and so never cites. A reply without these is still read.
+    model_config = ConfigDict(json_schema_extra={"required": ["notes", "outcome", "cited", "answer"]})
+
     notes: str = Field(max_length=1200)
     outcome: Literal["working", "answered", "not here", "false premise", "cannot tell"]
     calls: list[Call] = Field(default=[], max_length=6)
