@@ -3,11 +3,10 @@
 import hashlib
 import os
 import pickle
-from functools import cache
 
 import pytest
 
-from vidence.models.fast import encoders, text
+from vidence.models.fast import encoders
 from vidence.models.hardware import has_torch
 
 LARGEST_KEPT = 2 << 20  # bytes
@@ -26,7 +25,7 @@ def pytest_runtest_setup(item):
 def shared_models(tmp_path_factory, worker_id):
     base = tmp_path_factory.getbasetemp()
     (kept := (base if worker_id == "master" else base.parent) / "outputs").mkdir(exist_ok=True)
-    load, run, text_model, loaded = encoders.Session.__init__, encoders.Session.run, text.FastText, {}
+    load, run, loaded = encoders.Session.__init__, encoders.Session.run, {}
 
     def load_once(self, folder, *rest, **named):
         if folder.is_relative_to(base):  # a test's own graph, which it may go on to damage
@@ -48,14 +47,7 @@ def shared_models(tmp_path_factory, worker_id):
             unfinished.replace(file)
         return outputs
 
-    def text_model_once(name, config, threads, headless=False):
-        if (name, headless) not in loaded:
-            loaded[name, headless] = text_model(name, config, threads, headless)
-        return loaded[name, headless]
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(encoders.Session, "__init__", load_once)
         patch.setattr(encoders.Session, "run", run_once)
-        patch.setattr(encoders, "Vocabulary", cache(encoders.Vocabulary))
-        patch.setattr(text, "FastText", text_model_once)
         yield

@@ -25,6 +25,7 @@ from vidence.base.types import (
     SearchResult,
     Speaker,
     Step,
+    TakenIn,
     Usage,
     VideoInfo,
 )
@@ -32,7 +33,7 @@ from vidence.setup.records import ModelChoice, SetupReport
 from vidence.spans import Span
 
 if TYPE_CHECKING:
-    from vidence.library import Alert, Library, TakenIn
+    from vidence.library import Alert, Library
 
 __version__ = "0.1.0"
 __all__ = [
@@ -75,7 +76,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `vidence --help` loads none of it.
-    if name in ("Alert", "Library", "TakenIn"):
+    if name in ("Alert", "Library"):
         from vidence import library
 
         return getattr(library, name)

@@ -14,9 +14,11 @@ from demo.sample import say
 from vidence.base.errors import InputError
 from vidence.base.settings import Settings
 from vidence.index.speech.languages import language_of, prevailing
+from vidence.index.speech.sentences import cues_of
 from vidence.index.speech.transcribing import transcribe
 from vidence.media import probe, read_sound
 from vidence.models.recogniser import Recogniser
+from vidence.models.whisper import Word
 from vidence.spans import Span
 
 pytestmark = pytest.mark.models
@@ -188,3 +190,12 @@ print(len(transcribe(probe(pathlib.Path(sys.argv[1])), Span(0, 4), recogniser, [
 """
     path = record(spoken(4, {0.5: KEYS})).path
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True).split() == ["1", "False"]
+
+
+def test_a_sentence_goes_on_where_another_voice_drowns_part_of_it_and_not_across_a_pause():
+    said = [Word(start, start + 0.3, text, 0.9, "en") for start, text in ((0, " It"), (0.3, " sounds"), (3, " good."))]
+    drowned, paused = (
+        cues_of(said, Mock(certainty=lambda span, gap=gap: gap if span.seconds > 1 else 0.9), 0) for gap in (0.9, 0.1)
+    )
+    assert [(cue.start, cue.end, cue.text) for cue in drowned] == [(0, 3.3, "It sounds good.")]
+    assert [cue.text for cue in paused] == ["It sounds", "good."]

@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -18,7 +17,6 @@ from vidence.models.fast import convert
 from vidence.models.fast.checkpoint import read_state
 from vidence.models.fast.encoders import Session
 from vidence.models.fast.graph import Graph
-from vidence.models.fast.vocabulary import tokenizer_of
 from vidence.models.speaker_embedder import SpeakerEmbedder
 
 
@@ -36,7 +34,7 @@ def doubler(tmp_path, monkeypatch):
     (tmp_path / "copying.py").write_text("import shutil\ndef copy(a, b): shutil.copy(a / 'model.onnx', b)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setattr(conversion, "has_torch", lambda: False)
-    parts = {"copy": SimpleNamespace(__module__="copying", __name__="copy")}
+    parts = {"copy": "copying:copy"}
     return lambda: conversion.converted(str(tmp_path / "source"), "copy", parts)
 
 
@@ -121,18 +119,10 @@ def test_a_graph_takes_its_classs_defaults_and_is_kept_only_if_it_agrees_with_th
 ):
     arguments = "vidence.models.fast.convert:viewer_tower", str(smolvlm), str(smolvlm), "--trial"
     assert building.main(*arguments) == 0
-    assert Session(smolvlm, 1)(np.ones((16, 192))).shape == (16, 192)
-    config = convert._config(smolvlm, "vision_config")
-    monkeypatch.setattr(convert, "_config", lambda *_: config | {"num_attention_heads": 12})
+    assert Session(smolvlm, 1)(np.ones((16, 768))).shape == (4, 192)
+    (smolvlm / "weights.bin").unlink()
+    monkeypatch.setitem(convert.DEFAULTS["smolvlm"], "num_attention_heads", 12)
     assert building.main(*arguments) == building.EXPLAINED and "--precision float32" in capsys.readouterr().err
-
-
-def test_a_tokenizer_that_says_nothing_of_padding_is_padded(tmp_path):
-    from tokenizers import Tokenizer, models
-
-    Tokenizer(models.WordLevel({"<pad>": 0, "</s>": 1, "van": 2}, "<pad>")).save(str(tmp_path / "tokenizer.json"))
-    (tmp_path / "tokenizer_config.json").write_text('{"pad_token": "</s>"}')
-    assert tokenizer_of(tmp_path, 4, pad=True).encode("van").ids == [2, 1, 1, 1]
 
 
 @pytest.mark.torch

@@ -34,7 +34,7 @@ def test_scores_are_the_originals(probe):
 
 def test_ctranslate2_still_writes_half_of_max_length():
     """The recogniser doubles its limit for this. If it fails, the cap in pyproject.toml was raised too far."""
-    whisper = Recogniser(SETTINGS)._load()
+    whisper = Recogniser(SETTINGS)._whisper()
     tokenizer = whisper._tokenizer("en")
     prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
     [result] = whisper._model.generate(whisper.encode(probes.speech(), 6), [prompt], beam_size=1, max_length=10)

@@ -87,11 +87,11 @@ def viewer(settings):
 
 
 def whisper_encoder(settings):
-    return np.array(Recogniser(settings)._load().encode(speech(), 30))[0, :150:EVERY_NTH_FRAME]
+    return np.array(Recogniser(settings)._whisper().encode(speech(), 30))[0, :150:EVERY_NTH_FRAME]
 
 
 def whisper_decoder(settings):
-    whisper = Recogniser(settings)._load()
+    whisper = Recogniser(settings)._whisper()
     return whisper.decode(whisper.encode(speech(), 30), "en", 3).tokens
 
 

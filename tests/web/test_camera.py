@@ -19,9 +19,9 @@ from support.page import (
 )
 from support.web import Gate, answering, colours, until
 
+from vidence import TakenIn
 from vidence.base.regions import Region
 from vidence.base.types import Box, Evidence, Step
-from vidence.library import TakenIn
 from vidence.library.api import core_of
 from vidence.models.detector import Detection, Detector
 from vidence.store.alerts import Alert, Alerts

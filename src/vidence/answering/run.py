@@ -1,6 +1,6 @@
 """One question, from its words to its answer: run a strategy within the limits, check its draft, and conclude."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -10,11 +10,13 @@ from vidence.answering.check.conclusion import conclude
 from vidence.answering.draft import Draft
 from vidence.answering.finding import Finding
 from vidence.answering.inquiry import Inquiry
+from vidence.answering.offline import speech_first
 from vidence.answering.offline.case import ReadInquiry
 from vidence.answering.offline.question.trackable import is_about_things
 from vidence.answering.offline.scoping import scoped
 from vidence.base.errors import BadReply, LimitReached
 from vidence.base.types import Answer, Estimate
+from vidence.search.memory import Memory
 from vidence.store.database import Unwritable
 
 
@@ -28,6 +30,23 @@ def answer(inquiry: Inquiry, strategy: str, options: BaseModel) -> Answer:
         outcomes.append((attempt, draft, finding))
     else:
         attempt, draft, finding = next((outcome for outcome in outcomes if outcome[1].citations), outcomes[0])
+    return _concluded(inquiry, attempt, draft, finding)
+
+
+def answer_from_speech(inquiry: Inquiry, options: BaseModel, indexed: Callable[[], Memory]) -> Answer | None:
+    """By the likeliest reading alone, if that settles it. `indexed` gives the scope's speech, and nothing else."""
+    if auto.is_agent(inquiry) or not speech_first.is_worth_trying(next(scoped(inquiry)).query):
+        return None
+    attempt = next(scoped(replace(inquiry, memory=indexed())))
+    draft, finding = _checked_draft(attempt.reading(attempt.query), "auto", options)
+    if not speech_first.is_settled(attempt.query, draft, finding):
+        return None
+    concluded = _concluded(inquiry, attempt, draft, finding)
+    concluded.explanation += " Only the speech was searched."
+    return concluded
+
+
+def _concluded(inquiry: Inquiry, attempt: Inquiry, draft: Draft, finding: Finding) -> Answer:
     concluded = conclude(inquiry.question, draft, finding, attempt.memory)
     concluded.read_as = attempt.read_as if isinstance(attempt, ReadInquiry) else None
     return concluded

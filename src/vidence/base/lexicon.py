@@ -83,8 +83,11 @@ def number_in(text: str, ordinal: bool = False) -> int | None:
     return int(match[1]) if match[1] else values.get(match[0].casefold())
 
 
-def language_of(text: str) -> str:
-    """One of `LANGUAGES`, or "und". Common words tell which, and for English the spelling must agree."""
+def language_of(text: str, by_spelling: bool = True) -> str:
+    """One of `LANGUAGES`, or "und". Common words tell which, and for English the spelling must agree.
+
+    The test of spelling takes half a second to load.
+    """
     letters = regex.findall(r"\p{L}", text)
     if sum(map(bool, map(regex.compile(r"\p{Latin}").match, letters))) < 0.7 * len(letters):
         return "zh" if regex.search(r"\p{Han}", text) and not regex.search(r"[\p{Kana}\p{Hira}]", text) else "und"
@@ -94,7 +97,8 @@ def language_of(text: str) -> str:
         return "und"
     if best != "en" or counts[best] >= _PLAINLY_ENGLISH:
         return best
-    return "en" if (counts[best] or "".join(letters).isascii()) and not _is_spelt_foreign(text) else "und"
+    may_be_english = counts[best] or "".join(letters).isascii()
+    return "en" if may_be_english and not (by_spelling and _is_spelt_foreign(text)) else "und"
 
 
 def _is_spelt_foreign(text: str) -> bool:

@@ -91,6 +91,15 @@ class Meter:
             future.cancel()
 
     @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
+        """For indexing, which counts towards neither the time taken nor its limit."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self._began += time.monotonic() - began
+
+    @contextmanager
     def holding_back(self) -> Iterator[None]:
         """Inside, limits are reached early: one call, and a fifth of the cost and time, stay for an answer."""
         self._holding_back = True

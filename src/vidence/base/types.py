@@ -309,3 +309,14 @@ class Answer:
     read_as: str | None = None  # a follow-up, with what it was taken to be about
     scope: AskedScope = field(default_factory=AskedScope)
     saved: bool = True  # False where the store had no room for it
+
+
+@dataclass(frozen=True, kw_only=True)
+class TakenIn:
+    """A file has been indexed and checked. If it is `growing`, its last minute or so is still to come."""
+
+    kind: Literal["indexed"] = "indexed"
+    video: str
+    duration: float
+    growing: bool = False
+    warnings: list[str] = field(default_factory=list)

@@ -1,5 +1,6 @@
 """The command line. Each command is a module with a `command`, imported only when it is run."""
 
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,7 @@ import click
 from vidence import __version__
 from vidence.base.errors import InputError, VidenceError
 
+_OBJECTS_A_COLLECTION = 50_000  # imports make many that last, and looking them over costs a tenth of a start
 # Name, module and summary. The summaries are here so that `--help` imports none of the commands.
 COMMANDS = {
     "ask": ("ask", "Answer a question, and show the moments that prove it."),
@@ -94,8 +96,10 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a picture is either used, or refused in our own words
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     status = run()
     if status == 130:  # a thread may be deep in a model, and the store needs no closing
         sys.stdout.flush()
         os._exit(status)
+    gc.freeze()  # or the interpreter would go through every object once more before it leaves
     sys.exit(status)

@@ -23,7 +23,7 @@ from vidence.cli.watch import Notes, leave, show_all, take_orders, watch_flags
 if TYPE_CHECKING:
     from uvicorn import Server
 
-    from vidence.watch import Alert, TakenIn
+    from vidence import Alert, TakenIn
 
 
 @click.command("serve")

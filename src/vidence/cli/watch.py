@@ -16,8 +16,8 @@ from vidence.cli import options
 from vidence.cli.terminal import Watcher, emit, plain, short_path
 
 if TYPE_CHECKING:
+    from vidence import Alert, TakenIn
     from vidence.library import Library
-    from vidence.watch import Alert, TakenIn
 
 _FLAGS = {
     "alerts": click.option(

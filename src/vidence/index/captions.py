@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from vidence.base.errors import BadReply
 from vidence.base.prompts import Prompts
 from vidence.base.types import Cue, Estimate
-from vidence.index.kind import LayerKind
 from vidence.media import frames_at
 from vidence.models.backend import Part
 from vidence.models.chat import Chat, Footage, timed
@@ -19,8 +18,6 @@ from vidence.store.catalog import Video
 from vidence.store.layers import Layers, Rows
 
 prompts = Prompts(__file__)
-# No file needs it: `index --captions` makes it, with a chat model.
-LAYER = LayerKind("captions", source="picture", holds="lines", recipe=lambda media, settings: None)
 
 FRAME_SIDE = 768
 SLOW_SECONDS = 600

@@ -35,7 +35,8 @@ Outcome = dict[Stage, Rows] | InputError
 def outcome_of(chunk: Chunk, models: IndexModels, raise_if_stopped: Callable[[], None] = lambda: None) -> Outcome:
     """The chunk's rows, or why its file cannot be indexed. Only what would fail every file is raised."""
     try:
-        return index_chunk(chunk, models, raise_if_stopped)
+        with models.cores.making_a_chunk():
+            return index_chunk(chunk, models, raise_if_stopped)
     except InputError as error:
         return error
     except VidenceError:

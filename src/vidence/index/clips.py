@@ -20,7 +20,7 @@ class Clip:
 
     @property
     def viewable(self) -> bool:
-        return self.video.media.has_picture and not self.video.missing
+        return self.video.media.has_picture and not (self.video.missing or self.indexed.is_only_heard)
 
     @property
     def stretch(self) -> Stretch:

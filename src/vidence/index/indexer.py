@@ -50,10 +50,17 @@ class Indexed:
     layers: dict[Stage, Layer] = field(default_factory=dict)
     subtitles: Subtitles = field(default_factory=Subtitles)
     outgrown: dict[Stage, list[Span]] = field(default_factory=dict)  # made when the file ended there
+    is_only_heard: bool = False
 
     @property
     def whole(self) -> Span:
         return Span(0, self.video.media.duration)
+
+    def only_heard(self) -> "Indexed":
+        """As if it were a sound file, whatever else has been indexed."""
+        recipes = {stage: recipe for stage, recipe in self.recipes.items() if LAYERS[stage].source == "speech"}
+        layers = {stage: layer for stage, layer in self.layers.items() if stage in recipes}
+        return replace(self, recipes=recipes, layers=layers, is_only_heard=True)
 
     def missing(self, stage: Stage, span: Span) -> list[Span]:
         done = self.layers[stage].done if stage in self.layers else ()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from vidence.base.settings import Settings
 from vidence.base.types import Source
+from vidence.index.cores import Cores
 from vidence.media import Glimpse, Media
 from vidence.models.detector import Detector
 from vidence.models.embedders import PictureEmbedder, TextEmbedder
@@ -29,7 +30,7 @@ class IndexModels:
     )
 
     def __init__(self, settings: Settings) -> None:
-        self.threads = settings.threads
+        self.cores = Cores(settings.threads)
         self.pictures, self.sentences = PictureEmbedder(settings), TextEmbedder(settings)
         self.recogniser, self.reader = Recogniser(settings), TextReader(settings)
         self.reranker, self.entailer = Reranker(settings.reranker, settings), Entailer(settings.entailer, settings)

@@ -1,13 +1,16 @@
 """The layers of the index."""
 
 from vidence.base.settings import Settings
-from vidence.index import captions, objects, pictures, screen_text, speech, voices
+from vidence.index import objects, pictures, screen_text, speech, voices
 from vidence.index.kind import LayerKind
 from vidence.media import Media
 from vidence.store.layers import Stage
 
+# No file needs captions: `index --captions` makes them, with a chat model.
+_CAPTIONS = LayerKind("captions", source="picture", holds="lines", recipe=lambda media, settings: None)
 LAYERS: dict[Stage, LayerKind] = {
-    module.LAYER.stage: module.LAYER for module in (pictures, speech, voices, screen_text, captions, objects)
+    layer.stage: layer
+    for layer in (pictures.LAYER, speech.LAYER, voices.LAYER, screen_text.LAYER, _CAPTIONS, objects.LAYER)
 }
 
 

@@ -4,13 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from vidence.base.errors import InputError, StoreError
 from vidence.base.meter import Meter
-from vidence.index.screen_text.detail import has_small_text
 from vidence.index.screen_text.unread import was_unread
-from vidence.index.speech.channels import has_voices_apart
 from vidence.media import Media, chunks, embedded_subtitles, probe
 from vidence.media.sound import excerpts, is_lost_in_downmix
 from vidence.models.text_reader import TextReader
@@ -18,9 +14,9 @@ from vidence.spans import Span, subtract
 from vidence.store.catalog import Video
 from vidence.store.database import Store
 from vidence.store.layers import Layer, Layers, Rows, Stage
+from vidence.store.records import adapter
 from vidence.store.vectors import TimedVectors
 
-_MEDIA = TypeAdapter(Media)
 _CHUNK_SECONDS = 60.0  # in format 1
 _SAMPLE_SECONDS = 600.0
 
@@ -46,6 +42,8 @@ def _missed_in_format_2(
     media: Media, held: dict[tuple[Stage, str], Layer], layers: Layers, reader: TextReader
 ) -> list[int]:
     """Speech that was heard from a mix of several people's channels, and screen text in another script."""
+    from vidence.index.speech.channels import has_voices_apart
+
     speech = {recipe: layer for (stage, recipe), layer in held.items() if stage == "speech"}
     heard = [layer.id for recipe, layer in speech.items() if not recipe.startswith("subtitles ")]
     read = [layer.id for (stage, recipe), layer in held.items() if stage == "screen_text" and " default " in recipe]
@@ -66,7 +64,7 @@ def _from_format_1(video: Video, store: Store, layers: Layers, reader: TextReade
             if recipe.startswith("subtitles ") and layer.id not in wrong:  # it holds every cue, however late
                 for rest in subtract(Span(0, media.duration), layer.done):
                     layers.commit(video.id, rest, [(stage, recipe, Rows(TimedVectors.empty()))])
-        record = _MEDIA.dump_json(replace(media, path=Path())).decode()
+        record = adapter(Media).dump_json(replace(media, path=Path())).decode()
         with store.writing() as db:
             if db.execute("DELETE FROM unreviewed WHERE video = ?", (video.id,)).rowcount:  # or another run has
                 db.executemany("DELETE FROM layers WHERE id = ?", [(number,) for number in wrong])
@@ -87,6 +85,8 @@ def _was_cut_short(media: Media, held: dict[tuple[Stage, str], Layer]) -> bool:
 
 
 def _is_wrong(media: Media, stage: Stage, recipe: str, layer: Layer, layers: Layers, is_longer: bool) -> bool:
+    from vidence.index.screen_text.detail import has_small_text
+
     if recipe.startswith("subtitles inside "):
         stored = layers.cues(layer, Span(-1, media.duration))
         return set(stored) != {cue for cue in embedded_subtitles(media) if cue.start < media.duration}

@@ -1,6 +1,6 @@
 """The public API. The command line, the page and the MCP server are thin layers over it."""
 
 from vidence.library.api import Library
-from vidence.watch import Alert, TakenIn
+from vidence.store.alerts import Alert
 
-__all__ = ["Alert", "Library", "TakenIn"]
+__all__ = ["Alert", "Library"]

@@ -1,4 +1,7 @@
-"""`Library`: every video that has been indexed under one home folder, and what can be asked of them."""
+"""`Library`: every video that has been indexed under one home folder, and what can be asked of them.
+
+Each method imports its own machinery, so that a command loads only what it runs.
+"""
 
 import builtins
 import os
@@ -7,10 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from vidence.answering import run, strategies
-from vidence.answering.check.coverage import coverage_of
 from vidence.base.errors import InputError
 from vidence.base.meter import Meter, OnStep
 from vidence.base.notes import Notes
@@ -29,30 +30,28 @@ from vidence.base.types import (
     Removal,
     SearchResult,
     Speaker,
+    TakenIn,
     VideoInfo,
     checked_text,
 )
-from vidence.export.writer import moments_of, write_bundle
 from vidence.index.clips import Clip
 from vidence.index.indexer import Withdrawn
-from vidence.index.ray.cluster import ray_workers
-from vidence.library import captioning, cutting, looking, noting, removing, searching, stays, submitting, surveying
-from vidence.library.asking import answer_question, inquiry_of, scope_of, thread_of
 from vidence.library.core import Core
 from vidence.library.failures import report
 from vidence.library.scope import Paths, Scope, StrPath, Time, path_list
-from vidence.library.speakers import rename, speakers_of
 from vidence.media.stills import GivenPicture, read_picture
 from vidence.models import hub
 from vidence.recordings import chronology, fetching
 from vidence.recordings.clocks import RecordedAt
 from vidence.recordings.moved import source_of
-from vidence.search.memory import Memory
 from vidence.setup.records import ModelChoice, SetupReport
 from vidence.spans import Span
+from vidence.store.alerts import Alert
 from vidence.store.catalog import stamp_of
 from vidence.store.layers import Stage
-from vidence.watch import Alert, TakenIn, send_test_alert, watch
+
+if TYPE_CHECKING:
+    from vidence.search.memory import Memory
 
 Stop = threading.Event | None
 _NO_CHAT_MODEL = "The index calls no chat model."
@@ -97,6 +96,9 @@ class Library:
         `objects` also tracks things, and `captions` captions every stretch, ahead of any question.
         `ray` is a cluster's address, or "local".
         """
+        from vidence.index.ray.cluster import ray_workers
+        from vidence.library import captioning, stays
+
         core, began = self._core, None if recorded_at is None else RecordedAt(recorded_at)
         stages = stays.stages_to_index(core, objects)
         with self._metering(on_step, stop) as meter:
@@ -119,6 +121,8 @@ class Library:
         self, paths: Paths, *, objects: bool = False, captions: bool = False, on_step: OnStep | None = None
     ) -> Estimate:
         """What `index` would ask of a chat model, and of the detector. Nothing is indexed."""
+        from vidence.library import captioning, stays
+
         core, clips = self._core, self._core.clips(Scope(paths), Meter(on_step=on_step))
         estimate = captioning.estimate_ahead(core, clips) if captions else Estimate(notes=[_NO_CHAT_MODEL])
         return stays.with_estimate(core, clips, estimate) if objects else estimate
@@ -141,19 +145,13 @@ class Library:
 
         `forget_after` is an age, as "30d" or in seconds. `poll` lists the folders every so many seconds.
         """
-        return watch(
-            self._core,
-            path_list(dirs),
-            alerts=alerts,
-            region=region,
-            webhook=webhook,
-            objects=objects,
-            recorded_at=recorded_at,
-            forget_after=forget_after,
-            poll=poll,
-            on_step=on_step,
-            stop=stop,
-        )
+        from vidence.watch.loop import Watch
+        from vidence.watch.options import checked_options
+
+        options = checked_options(path_list(dirs), alerts, region, webhook, objects, recorded_at, forget_after, poll)
+        if options.rules and self._core.settings.check:
+            self._core.chats.chat("checker", Meter())  # a misspelt model is refused now, and not at the first event
+        return Watch(self._core, options, on_step, stop or threading.Event()).run()
 
     def overview(
         self,
@@ -166,11 +164,15 @@ class Library:
         stop: Stop = None,
     ) -> Overview:
         """Chapters and shots, what is black, silent or unread, and one labelled sheet. It calls no chat model."""
+        from vidence.library import surveying
+
         with self._metering(on_step, stop) as meter:
             return surveying.overview_of(self._core, self._core.memory(Scope(paths, start, end), meter), sheet)
 
     def send_test_alert(self, webhook: str) -> Alert:
         """Post a made-up alert once, to see that alerts arrive. It raises if the receiver does not take it."""
+        from vidence.watch.webhook import send_test_alert
+
         return send_test_alert(webhook)
 
     def outline(
@@ -182,6 +184,8 @@ class Library:
         stop: Stop = None,
     ) -> builtins.list[Chapter]:
         """A video's chapters. `titles`, such as `{"12:30": "Budget"}`, are kept; giving them calls no model."""
+        from vidence.library import noting
+
         with self._metering(on_step, stop) as meter:
             memory = self._one(Scope([path]), meter)
             return noting.outline(self._core, memory, self._core.meter(on_step, stop), titles)
@@ -204,6 +208,8 @@ class Library:
         `out` is a .md or .html file to save, with pictures. `rewrite` is a follow-up, or several in turn.
         `urls` says, by path, where readers can play each video.
         """
+        from vidence.library import noting
+
         asked = noting.wishes(language, rewrite, urls, out)
         noting.require_able(self._core, asked)
         with self._metering(on_step, stop) as preparing:
@@ -223,6 +229,8 @@ class Library:
         on_step: OnStep | None = None,
     ) -> Estimate:
         """The most that `notes` should take. Nothing is indexed and no model is called."""
+        from vidence.library import noting
+
         asked = noting.wishes(language, rewrite, None, None)
         noting.require_able(self._core, asked)
         memory = self._core.memory(Scope(paths, start, end), Meter(on_step=on_step), stages=())
@@ -248,15 +256,16 @@ class Library:
 
         `follow` is the id of an earlier answer, whose scope, subject and moments this question takes up.
         """
+        from vidence.answering import strategies
+        from vidence.library.asking import answer_question, inquiry_of, scope_of, thread_of
+
         asked, chosen = _question(question, choices), strategies.options_for(strategy, options or {})
         thread = thread_of(self._core, follow)
         scope, as_given = scope_of(thread, paths, start, end, within, region)
         self._core.chats.chat("viewer", Meter())  # a misspelt model is refused before any indexing
-        stages = None if getattr(strategies.load(strategy), "NEEDS_INDEX", True) else ()
-        with self._metering(on_step, stop) as preparing:
-            memory = self._core.memory(scope, preparing, stages)
-            meter = self._core.meter(on_step, stop)  # limits and usage leave the indexing out
-            meter.steps += preparing.steps
+        with hub.reporting_to(meter := self._core.meter(on_step, stop)):
+            with meter.off_the_clock():
+                memory = self._core.selected(scope, meter)
             inquiry = inquiry_of(self._core, asked, memory, meter, thread)
             return answer_question(self._core, inquiry, as_given, strategy, chosen)
 
@@ -275,6 +284,8 @@ class Library:
         A quote that is not there is refused. Only a capable checker can verify the answer. `paths` are all that was
         asked about, if that is more than the cited files.
         """
+        from vidence.library import submitting
+
         with self._metering(on_step, stop) as meter:
             return submitting.submit(self._core, question, answer, cited, paths, meter, on_step, stop)
 
@@ -293,6 +304,10 @@ class Library:
         on_step: OnStep | None = None,
     ) -> Estimate:
         """The most that `ask` should take. Nothing is indexed and no model is called."""
+        from vidence.answering import run, strategies
+        from vidence.library import stays
+        from vidence.library.asking import inquiry_of, scope_of, thread_of
+
         asked, chosen = _question(question, choices), strategies.options_for(strategy, options or {})
         thread = thread_of(self._core, follow)
         scope, _ = scope_of(thread, paths, start, end, None, region)
@@ -324,6 +339,9 @@ class Library:
         `like` is a picture to search by: a path or a Pillow image. With a phrase as well, a moment must fit both.
         `source` is picture, speech or screen_text, or several. `exact` gives each place that has these very words.
         """
+        from vidence.answering.check.coverage import coverage_of
+        from vidence.library import searching
+
         phrase = checked_text(phrase, "phrase") if like is None or phrase.strip() else ""
         if top < 1:
             raise InputError("the number of moments to give must be 1 or more")
@@ -351,6 +369,8 @@ class Library:
         stop: Stop = None,
     ) -> builtins.list[Event]:
         """Each thing's stay in view, in time order. A label that the detector does not know is refused."""
+        from vidence.library import stays
+
         with self._metering(on_step, stop) as meter:
             return stays.events_in(self._core, Scope(paths, start, end, region=region), labels, meter)
 
@@ -374,6 +394,8 @@ class Library:
         self, path: StrPath, *, names: Mapping[str, str] | None = None, on_step: OnStep | None = None, stop: Stop = None
     ) -> builtins.list[Speaker]:
         """Who speaks. `names`, such as `{"Speaker 1": "Ann"}`, are kept; speakers given one name are merged."""
+        from vidence.library.speakers import rename, speakers_of
+
         with self._metering(on_step, stop) as meter:
             indexed = self._one(Scope([path]), meter, ["speech"]).clips[0].indexed
             if names:
@@ -396,6 +418,8 @@ class Library:
 
         `region` is cut from the picture at its full size. With `text`, each frame's `text` is read afresh.
         """
+        from vidence.library import looking
+
         scope, sampling = Scope(region=region), looking.Sampling(tuple(times), start, end, count)
         media, seconds = looking.planned(self._core, absolute(path), sampling)
         found = dict(looking.frames_by_time(self._core, media, seconds, scope, text, max_side))
@@ -405,6 +429,8 @@ class Library:
         self, path: StrPath, start: Time, end: Time, out: StrPath, *, on_step: OnStep | None = None, stop: Stop = None
     ) -> Path:
         """Save a stretch as an MP4, exact to the frame. It needs no index, and replaces no file but an earlier clip."""
+        from vidence.library import cutting
+
         cutting.cut(self._core, Scope([path], start, end), target := absolute(out), Meter(on_step=on_step, stop=stop))
         return target
 
@@ -428,6 +454,8 @@ class Library:
 
         Of the videos themselves, only fetched ones are deleted.
         """
+        from vidence.library import removing
+
         removals, _ = removing.remove(self._core, paths, all_or_none=True)
         return removals
 
@@ -441,6 +469,9 @@ class Library:
 
     def export(self, answer_id: str, out: StrPath, *, on_step: OnStep | None = None, stop: Stop = None) -> Path:
         """Write a saved answer as a zip: a report that opens offline, the cited clips and frames, and checksums."""
+        from vidence.export.writer import moments_of, write_bundle
+        from vidence.library.asking import thread_of
+
         answer, target, meter = self.show(answer_id), absolute(out), Meter(on_step=on_step, stop=stop)
         if target.suffix.lower() != ".zip":  # a slip of the shell's completion must not overwrite a video
             raise InputError(f"{target} does not end in .zip: give the name of the zip file to write")
@@ -497,7 +528,7 @@ class Library:
         with hub.reporting_to(meter):
             yield meter
 
-    def _one(self, scope: Scope, meter: Meter, stages: Sequence[Stage] | None = None) -> Memory:
+    def _one(self, scope: Scope, meter: Meter, stages: Sequence[Stage] | None = None) -> "Memory":
         if os.path.isdir(path := scope.paths[0]):  # noqa: PTH112  (never raises)
             raise InputError(f"{path} is a folder: name one video or sound file")
         return self._core.memory(scope, meter, stages)

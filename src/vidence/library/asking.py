@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from vidence.answering import auto, run
+from vidence.answering import auto, run, strategies
 from vidence.answering.inquiry import Inquiry
 from vidence.base.errors import InputError
 from vidence.base.meter import Meter
@@ -59,11 +59,24 @@ def inquiry_of(core: Core, question: Question, memory: Memory, meter: Meter, thr
 
 
 def answer_question(core: Core, inquiry: Inquiry, scope: AskedScope, strategy: str, options: BaseModel) -> Answer:
+    """It indexes what it needs. The speech is always tried first, so no answer depends on what was indexed before."""
     core.store.require_writable()
-    answer = run.answer(inquiry, strategy, options)
-    answer.scope, answer.region = scope, inquiry.memory.region
+    memory, meter, answer = inquiry.memory, inquiry.meter, None
+
+    def heard() -> Memory:
+        with meter.off_the_clock():
+            return core.heard(memory, meter)
+
+    has_speech = any("speech" in clip.indexed.recipes for clip in memory.clips)
+    if strategy == "auto" and has_speech and any(c.video.media.has_picture for c in memory.clips) and not memory.region:
+        answer = run.answer_from_speech(inquiry, options, heard)
+    if answer is None:
+        with meter.off_the_clock():
+            core.indexed(memory, meter, None if getattr(strategies.load(strategy), "NEEDS_INDEX", True) else ())
+        answer = run.answer(inquiry, strategy, options)
+    answer.scope, answer.region = scope, memory.region
     answer.follows = inquiry.thread[-1].answer_id if inquiry.thread else None
-    return saved(core, answer, inquiry.memory, inquiry.meter, strategy, options.model_dump(mode="json"))
+    return saved(core, answer, memory, meter, strategy, options.model_dump(mode="json"))
 
 
 def saved(core: Core, answer: Answer, memory: Memory, meter: Meter, strategy: str, options: dict[str, Any]) -> Answer:

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vidence.base.errors import InputError, MediaError
 from vidence.base.meter import Limits, Meter, OnStep
 from vidence.base.settings import Settings
-from vidence.base.types import RecordingGap
 from vidence.index.chunk import Chunk
 from vidence.index.clips import Clip
 from vidence.index.indexer import Indexed, Indexer, Workers
@@ -18,12 +18,10 @@ from vidence.library.failures import failing_alone, report, warn_of
 from vidence.library.scope import Paths, Scope, path_list
 from vidence.media.container import check_file
 from vidence.models.backend import Backend
-from vidence.models.chat import ChatModels
 from vidence.recordings.chronology import some
 from vidence.recordings.clocks import RecordedAt
 from vidence.recordings.folders import expand
 from vidence.recordings.moved import follow_renames
-from vidence.search.memory import Memory
 from vidence.spans import Span
 from vidence.store.answers import Answers
 from vidence.store.cache import Cache
@@ -31,7 +29,10 @@ from vidence.store.catalog import Catalog, Video
 from vidence.store.database import Store
 from vidence.store.layers import Layers, Stage
 from vidence.store.removal import drop_replaced
-from vidence.tracking.searching import by_tracks
+
+if TYPE_CHECKING:
+    from vidence.models.chat import ChatModels
+    from vidence.search.memory import Memory
 
 _BACKEND_SETTINGS = {
     "base_url",
@@ -52,9 +53,14 @@ class Core:
         changed = {name for name, value in settings if like is None or value != getattr(like.settings, name)}
         self.models: IndexModels = like.models if like and not changed & IndexModels.SETTINGS else IndexModels(settings)
         self.backends: dict[str, Backend] = like.backends if like and not changed & _BACKEND_SETTINGS else {}
-        self.chats = ChatModels(settings, self.backends)
         self._parent = like if "home" not in changed else None
         self.paused: frozenset[str] = frozenset()  # SHA-256s of videos that are taken as far as they are indexed
+
+    @cached_property
+    def chats(self) -> "ChatModels":
+        from vidence.models.chat import ChatModels
+
+        return ChatModels(self.settings, self.backends)
 
     @cached_property
     def store(self) -> Store:
@@ -123,13 +129,8 @@ class Core:
                 opened.append(self.indexer.open(videos[file], meter, subtitles))
         return opened, failed
 
-    def _select(self, scope: Scope, meter: Meter) -> tuple[list[Clip], list[RecordingGap], list[Path]]:
-        opened, failed = self.open(scope.paths, meter)
-        report(failed.values(), meter, fatal=not opened)
-        return *scope.select(opened, meter), list(failed)
-
     def clips(self, scope: Scope, meter: Meter) -> list[Clip]:
-        return self._select(scope, meter)[0]
+        return self.selected(scope, meter).clips
 
     def plan(self, clips: Sequence[Clip], stages: Sequence[Stage] | None = None) -> list[tuple[Indexed, list[Chunk]]]:
         spans: dict[Indexed, list[Span]] = {}
@@ -146,25 +147,54 @@ class Core:
         meter: Meter,
         stages: Sequence[Stage] | None = None,
         workers: Workers | None = None,
-    ) -> Memory:
+    ) -> "Memory":
         """The scope's memory, with whatever these stages (or all) still owe built first."""
-        clips, gaps, skipped = self._select(scope, meter)
-        failed = self.indexer.build(self.plan(clips, stages), meter, workers)
-        clips = [clip for clip in clips if clip.indexed not in failed]
-        report(failed.values(), meter, fatal=not clips)
-        warn_of(dict.fromkeys(clip.indexed for clip in clips), meter)
-        if held := [clip.video for clip in clips if clip.video.sha256 in self.paused and clip.indexed.unread]:
-            meter.warn(f"indexing of {some(held)} is paused, so this answer is only from what is indexed so far")
+        return self.indexed(self.selected(scope, meter), meter, stages, workers)
+
+    def selected(self, scope: Scope, meter: Meter) -> "Memory":
+        """The scope's memory as it stands."""
+        opened, failed = self.open(scope.paths, meter)
+        report(failed.values(), meter, fatal=not opened)
+        clips, gaps = scope.select(opened, meter)
         memory = self.memory_of(clips)
-        memory.gaps, memory.region = gaps, scope.region
+        memory.gaps, memory.region, memory.skipped = gaps, scope.region, [str(path) for path in failed]
+        return memory
+
+    def indexed(
+        self, memory: "Memory", meter: Meter, stages: Sequence[Stage] | None = None, workers: Workers | None = None
+    ) -> "Memory":
+        self._build(memory, meter, stages, workers)
         memory.prepare = lambda clips, stage: self._prepare(clips, stage, meter)
-        memory.skipped = [str(path) for path in (*skipped, *(indexed.video.path for indexed in failed))]
+        return self._with_warnings(memory, meter)
+
+    def heard(self, memory: "Memory", meter: Meter) -> "Memory":
+        """With its speech indexed, and every other layer hidden."""
+        self._build(memory, meter, ["speech"])
+        only = {indexed: indexed.only_heard() for indexed in {clip.indexed for clip in memory.clips}}
+        return self._with_warnings(memory.within([Clip(only[c.indexed], c.span) for c in memory.clips]), meter)
+
+    def _build(
+        self, memory: "Memory", meter: Meter, stages: Sequence[Stage] | None, workers: Workers | None = None
+    ) -> None:
+        """The files that fail leave the memory."""
+        failed = self.indexer.build(self.plan(memory.clips, stages), meter, workers)
+        memory.clips = [clip for clip in memory.clips if clip.indexed not in failed]
+        memory.skipped += [str(indexed.video.path) for indexed in failed]
+        report(failed.values(), meter, fatal=not memory.clips)
+
+    def _with_warnings(self, memory: "Memory", meter: Meter) -> "Memory":
+        warn_of(dict.fromkeys(clip.indexed for clip in memory.clips), meter)
+        if held := [c.video for c in memory.clips if c.video.sha256 in self.paused and c.indexed.unread]:
+            meter.warn(f"indexing of {some(held)} is paused, so this answer is only from what is indexed so far")
         return memory
 
     def _prepare(self, clips: Sequence[Clip], stage: Stage, meter: Meter) -> None:
         report(self.indexer.build(self.plan(clips, [stage]), meter).values(), meter, fatal=False)
 
-    def memory_of(self, clips: Sequence[Clip]) -> Memory:
+    def memory_of(self, clips: Sequence[Clip]) -> "Memory":
+        from vidence.search.memory import Memory
+        from vidence.tracking.searching import by_tracks
+
         kept = Cache(self.store, (clip.video.id for clip in clips), self.settings.cache_scope, self.settings.cache)
         memory = Memory(clips, self.layers, self.models, kept)
         memory.by_tracks = by_tracks

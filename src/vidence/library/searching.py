@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from PIL.Image import Image
 
-from vidence.answering.offline.every import occurrences
 from vidence.answering.tools.search import known_sources, ranked
 from vidence.base.errors import InputError
 from vidence.base.meter import Meter
@@ -14,7 +13,6 @@ from vidence.library.core import Core
 from vidence.recordings.chronology import some
 from vidence.search.exact import exact_matches
 from vidence.search.memory import Memory
-from vidence.tracking.searching import like as moments_like
 
 _MOST_OCCURRENCES = 1000
 
@@ -33,6 +31,8 @@ def by_words(
     if exact:
         return exact_matches(memory, phrase, memory.clips, sources)
     if top is None:
+        from vidence.answering.offline.every import occurrences
+
         checker = core.chats.chat("checker", meter, memory.cache) if core.settings.check else None
         found = occurrences(phrase, memory, checker)
         if found.doubt:
@@ -43,6 +43,8 @@ def by_words(
 
 def by_picture(memory: Memory, image: Image, phrase: str, top: int | None, meter: Meter) -> list[Moment]:
     """Things are tracked first where that is asked for, or costs little and no whole frame will do."""
+    from vidence.tracking.searching import like as moments_like
+
     if not any(clip.video.media.has_picture for clip in memory.clips):
         raise InputError(f"there is no picture in {some(memory.videos)}: search it by words")
     if memory.region or top is None:

@@ -12,8 +12,6 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import unquote
 
-import m3u8
-
 from vidence.base import limits
 from vidence.base.errors import MediaError
 from vidence.base.paths import status_of
@@ -66,6 +64,8 @@ def read_playlist(path: Path) -> Playlist:
 
 @lru_cache(maxsize=256)
 def _read(path: Path, *_state: int) -> Playlist:
+    import m3u8
+
     try:
         parsed = m3u8.loads(path.read_text("utf-8-sig", errors="replace"))
         pieces = _pieces(path, parsed)

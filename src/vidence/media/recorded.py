@@ -38,16 +38,13 @@ _CLOCK = r"""
     (?: (?P<hours>[-+](?:1[0-4]|0?[0-9])) (?:(?P<mark>[-:_.])? (?P<minutes>00|30|45))? (?![0-9]))?"""
 _JOINT = r"(?P<joint>[-_,\ T]{0,3} | \ (?:at|um|à|(?P<korean_half>오전|오후))\ )"
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_IN_NAME = [re.compile(rf"(?<![0-9]) {day} {_JOINT} {_CLOCK}", _FLAGS) for day in _DATES]
-_IN_FOLDERS = [
-    re.compile(rf"(?<![0-9]) {day} (?:[-_\ T]? (?P<hour>[0-2][0-9]) H? (?=/))? (?![0-9]) [^/]*", _FLAGS)
-    for day in _DATES
-]
+_IN_NAME = [rf"(?<![0-9]) {day} {_JOINT} {_CLOCK}" for day in _DATES]  # compiled when first used, as they are costly
+_IN_FOLDERS = [rf"(?<![0-9]) {day} (?:[-_\ T]? (?P<hour>[0-2][0-9]) H? (?=/))? (?![0-9]) [^/]*" for day in _DATES]
 _CLOCK_ALONE = re.compile(rf"(?:^|(?<=[_\ ])|(?<=[^0-9]-)) {_CLOCK}", _FLAGS)
 _PLAIN_CLOCK = re.compile(r"(?<![0-9.])[0-2][0-9]([-_.:])[0-5][0-9]\1[0-5][0-9](?![0-9]|\.[0-9])|^[0-2][0-9]{5}$")
 _PAST_THE_HOUR = re.compile(r"(?P<minute>[0-5][0-9]) (?:[-_.]? (?P<second>[0-5][0-9]) | M ([0-5][0-9]) S .*)?", _FLAGS)
 _HOUR = re.compile("[01][0-9]|2[0-3]")
-_FOLDER_LEVELS = 6
+_FOLDER_LEVELS, _FEWEST_DIGITS = 6, 4
 _GOPRO_CHAPTER = re.compile(r"(G[HXSP])([0-9]{2})([0-9]{4})", re.IGNORECASE)
 _LONGEST_CHAPTER = timedelta(hours=1)
 _NAMED_IN_UTC = ("PXL_", "GMT")  # Pixel phones and Zoom's cloud recordings
@@ -82,7 +79,7 @@ def with_times_replaced(name: str, mark: str) -> str:
 
     name = unicodedata.normalize("NFC", name)
     for form in _IN_NAME:
-        name = form.sub(lambda match: replaced(match) if _days(match) else match[0], name)
+        name = re.sub(form, lambda match: replaced(match) if _days(match) else match[0], name, flags=_FLAGS)
     return _PLAIN_CLOCK.sub(mark, name)
 
 
@@ -124,11 +121,13 @@ def _readings(path: Path) -> list[datetime]:
     """Each time that the path may mean."""
     name = unicodedata.normalize("NFC", path.stem)
     folders = "".join(f"/{part}" for part in path.parent.parts[1:][-_FOLDER_LEVELS:]) + "/"
-    dated = [match for form in _IN_FOLDERS for match in form.finditer(folders) if _days(match)]
+    if sum(map(str.isdigit, folders + name)) < _FEWEST_DIGITS:
+        return []
+    dated = [match for form in _IN_FOLDERS for match in re.finditer(form, folders, _FLAGS) if _days(match)]
     nearest = max(dated, key=lambda match: match.end(), default=None)
     below = folders[nearest.end() :].strip("/").split("/") if nearest else [""]
     for form in _IN_NAME:
-        for match in form.finditer(name):
+        for match in re.finditer(form, name, _FLAGS):
             # In the folder of its hour, Dahua's 14.02.12-14.02.30 is a start and an end, and holds no date.
             if match.groupdict().get("three") and match["one"] == below[-1]:
                 continue

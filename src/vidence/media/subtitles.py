@@ -17,12 +17,10 @@ from vidence.base.text import decoded
 from vidence.base.types import Cue
 from vidence.media.container import check_file, reopened, sound_track
 from vidence.media.cues import TERMINAL_CODE, clean_cues
-from vidence.media.json_transcripts import json_cues
 from vidence.media.packets import Timed, read_packets
 from vidence.media.record import Media
 from vidence.media.telemetry import is_telemetry
 from vidence.media.timed_text import STAMP, ranged_lines, seconds, stamped_lines, table, turns, without_cpp_marks
-from vidence.media.ttml import ttml_cues
 from vidence.media.word_documents import ZIP_MARK, document_lines
 from vidence.spans import Span
 
@@ -65,6 +63,9 @@ def _lines(data: bytes) -> list[str]:
 
 
 def _cues(path: Path, lines: list[str]) -> list[Cue]:
+    from vidence.media.json_transcripts import json_cues
+    from vidence.media.ttml import ttml_cues
+
     text = "\n".join(lines)
     if _TTML.match(text):
         cues = ttml_cues(path, text)

@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
 from vidence.base.errors import ModelError
 from vidence.models import hub
 from vidence.models.hardware import has_torch
@@ -17,8 +15,9 @@ from vidence.models.pins import PINS
 from vidence.models.seal import is_whole, seal, unseal
 
 EXPLAINED = 3  # the builder's exit status where the last line of stderr is for the user
-Build = Callable[[Path, Path], None]  # from the maker's folder into an empty one
-Parts = Mapping[str, Build]  # all that is made of one model. A part's name changes whenever what it holds does
+# All that is made of one model, each with the `MODULE:FUNCTION` that builds it from the maker's folder into an empty
+# one. A part's name changes whenever what it holds does.
+Parts = Mapping[str, str]
 
 TABLES = "tables-1"
 
@@ -77,6 +76,8 @@ def _folder(name: str, revision: str, part: str) -> Path:
 
 @contextmanager
 def _alone(name: str, folder: Path) -> Iterator[None]:
+    from filelock import FileLock
+
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
@@ -85,7 +86,7 @@ def _alone(name: str, folder: Path) -> Iterator[None]:
         raise ModelError(f"cannot prepare the model {name} in {folder.parent}: {error.strerror}") from None
 
 
-def _build(name: str, build: Build, source: Path, target: Path) -> None:
+def _build(name: str, build: str, source: Path, target: Path) -> None:
     """In a process of its own, which gives the memory back."""
     if is_whole(target):
         return
@@ -95,7 +96,7 @@ def _build(name: str, build: Build, source: Path, target: Path) -> None:
     unfinished.mkdir()
     # The tests hold the defaults to their originals. Any other model is tried here, if its original can be run.
     trial = ["--trial"] if name not in PINS and has_torch() else []
-    program = [sys.executable, "-P", "-m", "vidence.models.building", f"{build.__module__}:{build.__name__}"]
+    program = [sys.executable, "-P", "-m", "vidence.models.building", build]
     hub.report(f"Preparing {name}, once", 0, 1)
     try:
         done = subprocess.run(

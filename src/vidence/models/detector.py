@@ -15,9 +15,9 @@ from vidence.base.errors import ModelError
 from vidence.base.regions import Region
 from vidence.base.settings import Settings
 from vidence.models.conversion import converted
-from vidence.models.embedders import Once
 from vidence.models.hardware import choose_device, choose_precision, require_torch
 from vidence.models.hub import describe
+from vidence.models.loading import Loaded
 
 if TYPE_CHECKING:
     from vidence.models.pretrained_detector import Guesses
@@ -61,7 +61,7 @@ class Detector:
     def __init__(self, settings: Settings) -> None:
         self.name, self._settings = settings.detector, settings
         self.enabled = self.name.strip().lower() != "none"
-        self._model = Once(self._load)
+        self._model = Loaded(self._load)
 
     @property
     def device(self) -> str:
@@ -113,8 +113,9 @@ class Detector:
             return PretrainedDetector(self.name, self.device, self.precision)
         from vidence.models.fast import detr_graph
         from vidence.models.fast.encoders import Session
+        from vidence.models.fast.parts import DETECTOR
 
-        folder = converted(self.name, "detector-1", {"detector-1": detr_graph.detr})
+        folder = converted(self.name, "detector-2", DETECTOR)
         session = Session(folder, self._settings.threads, spins=False)
 
         def guess(image: Image) -> "Guesses":

@@ -1,10 +1,9 @@
 """Unit vectors for pictures, phrases and sentences. Weights load on first use, and threads may share them."""
 
-import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +12,11 @@ from PIL.Image import Image
 from vidence.base.settings import Settings
 from vidence.models.hardware import choose_device, choose_precision, require_torch
 from vidence.models.hub import describe, remembered
+from vidence.models.loading import Loaded
 
 Vectors = NDArray[np.float32]
-T = TypeVar("T")
 _SENTENCE_TOKENS = 128
 _FITTING_PHRASES = 20
-
-
-class Once(Generic[T]):
-    def __init__(self, make: Callable[[], T]) -> None:
-        self._make, self._lock = lru_cache(make), threading.Lock()
-
-    def __call__(self) -> T:
-        with self._lock:
-            return self._make()
 
 
 def unit(vectors: NDArray[Any]) -> NDArray[Any]:
@@ -46,9 +36,9 @@ class PictureEmbedder:
 
     def __init__(self, settings: Settings) -> None:
         self.name, self._settings = settings.embedder, settings
-        self._pictures, self._phrases = Once(self._load_pictures), Once(self._load_phrases)
-        self._pretrained = Once(self._load_pretrained)
-        self._everyday = Once(self._load_everyday)
+        self._pictures, self._phrases = Loaded(self._load_pictures), Loaded(self._load_phrases)
+        self._pretrained = Loaded(self._load_pretrained)
+        self._everyday = Loaded(self._load_everyday)
         self.phrase = lru_cache(maxsize=2048)(self._phrase)
         self.lasting_phrase = lru_cache(maxsize=256)(self._lasting_phrase)
 
@@ -108,7 +98,7 @@ class TextEmbedder:
 
     def __init__(self, settings: Settings) -> None:
         self.name, self._settings = settings.text_embedder, settings
-        self._encoder = Once(self._load)
+        self._encoder = Loaded(self._load)
         self.sentence = lru_cache(maxsize=2048)(self._sentence)
 
     def sentences(self, texts: Sequence[str]) -> Vectors:

@@ -11,6 +11,7 @@ from vidence.base.settings import Settings
 from vidence.models.backend import Part, Reply, Request, Turn
 from vidence.models.hardware import choose_chat_precision, choose_device, sole_use
 from vidence.models.hub import describe, fetch, weights_among
+from vidence.models.loading import Loaded
 
 if TYPE_CHECKING:
     from vidence.models.runner import Runner
@@ -22,6 +23,7 @@ class LocalModel:
     def __init__(self, name: str, settings: Settings) -> None:
         self.name, self._settings = name, settings
         self._lock = threading.Lock()
+        self._runner = Loaded(self._load)
 
     @property
     def device(self) -> str:
@@ -47,16 +49,15 @@ class LocalModel:
         files = [safe_open(folder / name, "np") for name in names]
         return sum(math.prod(file.get_slice(key).get_shape()) for file in files for key in file.keys())  # noqa: SIM118
 
-    @cached_property
-    def _runner(self) -> "Runner":
+    def _load(self) -> "Runner":
         from vidence.models.runner import Runner
 
         return Runner(self.name, self.device, self.precision, self._settings.threads)
 
     def complete(self, request: Request) -> Reply:
         with self._lock, sole_use(self.device):
-            return self._runner.complete(request)
+            return self._runner().complete(request)
 
     def weigh(self, shared: Sequence[Part], turns: Sequence[Turn]) -> tuple[list[list[float]], Spend]:
         with self._lock, sole_use(self.device):
-            return self._runner.weigh(shared, turns)
+            return self._runner().weigh(shared, turns)

@@ -3,17 +3,20 @@
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from tokenizers import Encoding
 
 from vidence.models import pretrained
+from vidence.models.fast.tokenizer import Tokens
 
 
 class PretrainedPairs:
-    def __init__(self, name: str, head: str, device: str) -> None:
+    def __init__(self, name: str, head: str, device: str, length: int) -> None:
         tokenizer, self._model = pretrained.load(name, f"AutoModelFor{head}", device, "float32")
-        self.tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(length)
 
-    def __call__(self, pair: Encoding) -> NDArray[np.float32]:
+    def __call__(self, *texts: str) -> tuple[Tokens, NDArray[np.float32]]:
+        pair = Tokens.of(self._tokenizer.encode(*texts))
         inputs = {"input_ids": pair.ids}
         if getattr(self._model.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = pair.type_ids
@@ -22,4 +25,4 @@ class PretrainedPairs:
                 **{name: torch.tensor([row], device=self._model.device) for name, row in inputs.items()}
             )
             logits = result.logits if "logits" in result else torch.cat([result.start_logits, result.end_logits]).T
-            return np.asarray(logits.cpu(), np.float32)
+            return pair, np.asarray(logits.cpu(), np.float32)

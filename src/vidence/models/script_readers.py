@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import langcodes
 import regex
 from platformdirs import user_cache_path
 
@@ -44,7 +43,11 @@ def _letter_of(script: str) -> "regex.Pattern[str]":
 
 
 def script_of(language: str | None) -> str | None:
-    if not (language and langcodes.tag_is_valid(language)):
+    if not language:
+        return None
+    import langcodes
+
+    if not langcodes.tag_is_valid(language):
         return None
     code = langcodes.Language.get(language).maximize().script
     return next((name for name, script in SCRIPTS.items() if script.code == code), None)

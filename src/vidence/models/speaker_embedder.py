@@ -4,7 +4,6 @@ import hashlib
 import shutil
 import subprocess
 import sys
-import threading
 import zipfile
 from contextlib import suppress
 from importlib.util import find_spec
@@ -18,12 +17,14 @@ from vidence.base.errors import ModelError
 from vidence.base.settings import Settings
 from vidence.models import conversion, hub
 from vidence.models.embedders import unit
-from vidence.models.voice import RATE, Sound
+from vidence.models.loading import Loaded
+from vidence.models.spectrum import FRAME, mel_power
+from vidence.models.voice import Sound
 
 _PACKAGE, _VERSION, _WEIGHTS = "resemblyzer", "0.1.4", "pretrained.pt"
 _SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
 MEGABYTES = 16
-_BANDS, _FRAME, _HOP = 40, 400, 160
+_BANDS = 40
 _LOUDNESS = 10 ** (-24 / 20)  # its input is not logarithmic, and voices lie furthest apart at about this level
 _LAYERS = 3
 
@@ -45,15 +46,15 @@ def _folder_of(name: str) -> Path | None:
 
 
 def _graph(name: str) -> Path:
-    parts, folder = {"voices-1": convert}, _folder_of(name)
+    parts, folder = {"voices-2": f"{__name__}:convert"}, _folder_of(name)
     if folder is None:
-        return conversion.from_download(_PACKAGE, _VERSION, "voices-1", parts, _download)
+        return conversion.from_download(_PACKAGE, _VERSION, "voices-2", parts, _download)
     if not (folder / _WEIGHTS).is_file():
         raise ModelError(
             f"cannot find the speaker embedder {name}: give {_PACKAGE}, a folder that holds a {_WEIGHTS} of its kind,"
             " or none"
         )
-    return conversion.converted(str(folder), "voices-1", parts)
+    return conversion.converted(str(folder), "voices-2", parts)
 
 
 def _download(folder: Path) -> None:
@@ -105,37 +106,24 @@ class SpeakerEmbedder:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._lock = threading.Lock()
-        self._session: Any = None
+        self._session = Loaded(self._load)
 
     def voices(self, sounds: list[Sound]) -> NDArray[np.float32]:
         """A vector for each sound. Those of about a second and a half give the best."""
-        self._load()
         vectors: dict[int, NDArray[np.float32]] = {}
-        spectra = [self._spectrum(sound) for sound in sounds]
+        spectra = [_spectrum(sound) for sound in sounds]
         for frames in {len(spectrum) for spectrum in spectra}:
             alike = [number for number, spectrum in enumerate(spectra) if len(spectrum) == frames]
             batch = np.stack([spectra[number] for number in alike], axis=1)
-            vectors |= zip(alike, self._session.run(None, {"x": batch})[0][0], strict=True)
+            vectors |= zip(alike, self._session().run(x=batch)[0][0], strict=True)
         found = np.stack([vectors[number] for number in range(len(sounds))])
         return np.asarray(unit(found), np.float32)
 
-    def _spectrum(self, sound: Sound) -> NDArray[np.float32]:
-        levelled = np.pad(sound * (_LOUDNESS / max(float(sound.std()), 1e-6)), _FRAME // 2)
-        frames = np.lib.stride_tricks.sliding_window_view(levelled, _FRAME)[::_HOP]
-        power = np.abs(np.fft.rfft(frames * self._taper)) ** 2
-        return np.asarray(np.einsum("tf,bf->tb", power, self._bands), np.float32)  # `@` would take every core
+    def _load(self) -> Any:
+        from vidence.models.fast.encoders import Session
 
-    def _load(self) -> None:
-        with self._lock:
-            if self._session is not None:
-                return
-            import onnxruntime
-            from faster_whisper.feature_extractor import FeatureExtractor
+        return Session(_graph(self._settings.speaker_embedder), threads=1)
 
-            self._bands = FeatureExtractor.get_mel_filters(RATE, _FRAME, _BANDS).astype(np.float32)
-            self._taper = np.hanning(_FRAME + 1)[:-1].astype(np.float32)
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1
-            graph = _graph(self._settings.speaker_embedder) / "model.onnx"
-            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+def _spectrum(sound: Sound) -> NDArray[np.float32]:
+    return mel_power(np.pad(sound * (_LOUDNESS / max(float(sound.std()), 1e-6)), FRAME // 2), _BANDS)

@@ -1,26 +1,25 @@
 """Small text models: a reranker, an extractive reader, a judge of entailment, and the encoder behind the router."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Protocol
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Encoding, Tokenizer
 
 from vidence.base.errors import ModelError
 from vidence.base.settings import Settings
-from vidence.models.embedders import Once
 from vidence.models.hardware import choose_device, choose_precision, require_torch
 from vidence.models.hub import describe
+from vidence.models.loading import Loaded
+
+if TYPE_CHECKING:
+    from vidence.models.fast.tokenizer import Tokens
 
 _PAIR_TOKENS, _QUESTION_TOKENS, _ANSWER_TOKENS = 384, 128, 30
 
-
-class _Pairs(Protocol):
-    tokenizer: Tokenizer
-
-    def __call__(self, pair: Encoding) -> NDArray[np.float32]: ...
+_Encoder = Callable[..., tuple["Tokens", NDArray[np.float32]]]  # of one text, or of a pair
 
 
 class _PairModel:
@@ -29,38 +28,27 @@ class _PairModel:
     head = "SequenceClassification"
 
     def __init__(self, name: str, settings: Settings) -> None:
-        self.name, self._settings, self._model = name, settings, Once(self._load)
-        self._config = Once(self._load_config)
-        self._read = lru_cache(maxsize=256)(self._logits)
+        self.name, self._settings, self._model = name, settings, Loaded(self._load)
+        self._read = lru_cache(maxsize=256)(lambda first, second: self._model()(first, second))
 
-    def _load_config(self) -> dict[str, Any]:
+    @cached_property
+    def _config(self) -> dict[str, Any]:
         config = describe(self.name).config
         if not str(config.get("architectures", [""])[0]).endswith(self.head):
             raise ModelError(f"{self.name} is of the wrong kind for its role: name a model for {self.head}")
         return config
 
-    def _load(self) -> _Pairs:
-        from vidence.models.fast.text import FastText
-        from vidence.models.fast.text_graph import is_supported
+    def _load(self) -> _Encoder:
+        from vidence.models.fast.text import FastText, is_supported
 
-        device, config = choose_device(self._settings.device), self._config()
+        device, config = choose_device(self._settings.device), self._config
         in_int8 = choose_precision(self._settings, device) == "int8"
-        model: _Pairs
         if in_int8 and is_supported(config) and describe(self.name).has("model.safetensors"):
-            model = FastText(self.name, config, self._settings.threads)
-        else:
-            require_torch(f"Running {self.name} in float32")
-            from vidence.models.pretrained_pairs import PretrainedPairs
+            return FastText(self.name, config, _PAIR_TOKENS, self._settings.threads)
+        require_torch(f"Running {self.name} in float32")
+        from vidence.models.pretrained_pairs import PretrainedPairs
 
-            model = PretrainedPairs(self.name, self.head, device)
-        model.tokenizer.no_padding()
-        model.tokenizer.enable_truncation(_PAIR_TOKENS)
-        return model
-
-    def _logits(self, first: str, second: str) -> tuple[Encoding, NDArray[np.float32]]:
-        model = self._model()
-        pair = model.tokenizer.encode(first, second)
-        return pair, model(pair)
+        return PretrainedPairs(self.name, self.head, device, _PAIR_TOKENS)
 
 
 class Reranker(_PairModel):
@@ -75,20 +63,17 @@ class TokenEncoder:
     name = Settings.model_fields["text_embedder"].default
 
     def __init__(self) -> None:
-        self._model = Once(self._load)
+        self._model = Loaded(self._load)
 
-    def _load(self) -> _Pairs:
+    def _load(self) -> _Encoder:
         from vidence.models.fast.text import FastText
 
-        model = FastText(self.name, describe(self.name).config, 1, headless=True)
-        model.tokenizer.no_padding()
-        model.tokenizer.enable_truncation(_QUESTION_TOKENS)
-        return model
+        return FastText(self.name, describe(self.name).config, _QUESTION_TOKENS, 1, headless=True)
 
     def __call__(self, text: str) -> tuple[list[tuple[int, int]], NDArray[np.float32]]:
         """Each token's place in the text, and its features."""
-        tokens = self._model().tokenizer.encode(text)
-        return tokens.offsets, self._model()(tokens)
+        tokens, features = self._model()(text)
+        return tokens.offsets, features
 
 
 @dataclass(frozen=True)
@@ -133,7 +118,7 @@ class Entailment:
 
 class Entailer(_PairModel):
     def judge(self, passage: str, claim: str) -> Entailment:
-        labels = {str(label).lower(): int(number) for number, label in self._config().get("id2label", {}).items()}
+        labels = {str(label).lower(): int(number) for number, label in self._config.get("id2label", {}).items()}
         if not {"entailment", "contradiction"} <= set(labels):
             raise ModelError(f"{self.name} does not label entailment and contradiction: name an NLI model")
         logits = self._read(passage, claim)[1][0]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from vidence.base.errors import InputError, ModelError
 from vidence.base.settings import Settings
 from vidence.models import script_readers
+from vidence.models.loading import Loaded
 from vidence.models.script_readers import SCRIPTS
 
 Pixels = NDArray[np.uint8]  # rows of RGB
@@ -41,13 +42,13 @@ class TextReader:
             )
         self.chooses = self._name == "default"  # a recogniser for another script, where one is met
         self.spoken_script = script_readers.script_of(settings.language)
-        self._lock, self._fetching = threading.Lock(), threading.Lock()
+        self._fetching = threading.Lock()
         self._others: dict[str, Any] = {}  # None after a failure
-        self._parts: tuple[Any, Any] | None = None
+        self._parts = Loaded(self._load)
 
     def find(self, pixels: Pixels) -> list[Outline]:
         """Where the lines are, in reading order. The cost grows with the area."""
-        detector, _ = self._load()
+        detector, _ = self._parts()
         # The detector would stretch each side to a multiple of 32.
         height, width = pixels.shape[:2]
         padded = np.pad(pixels[..., ::-1], ((0, -height % 32), (0, -width % 32), (0, 0)), "edge")
@@ -57,7 +58,7 @@ class TextReader:
 
     def read(self, pixels: Pixels, outline: Outline) -> str:
         """The text of one line, or nothing where the recogniser is unsure."""
-        text, score = _reading(self._load()[1], cut_out(pixels, outline))
+        text, score = _reading(self._parts()[1], cut_out(pixels, outline))
         return text if score >= _SURE else ""
 
     def read_in(self, script: str, line: Pixels) -> tuple[str, float] | None:
@@ -77,21 +78,15 @@ class TextReader:
             return bool(self._others.get(script))
 
     def _load(self) -> tuple[Any, Any]:
-        with self._lock:
-            if self._parts is None:
-                try:
-                    self._parts = self._open()
-                except Exception as error:  # rapidocr and its runtime raise many unrelated types
-                    raise ModelError(
-                        f"cannot load the screen-text recogniser {self._file} ({type(error).__name__}): "
-                        "a script needs the network once, and a file must be a PaddleOCR recogniser in ONNX"
-                    ) from None
-            return self._parts
+        try:
+            from rapidocr.ch_ppocr_det import TextDetector
 
-    def _open(self) -> tuple[Any, Any]:
-        from rapidocr.ch_ppocr_det import TextDetector
-
-        return TextDetector(_configuration().Det), self._recogniser(self._name)
+            return TextDetector(_configuration().Det), self._recogniser(self._name)
+        except Exception as error:  # rapidocr and its runtime raise many unrelated types
+            raise ModelError(
+                f"cannot load the screen-text recogniser {self._file} ({type(error).__name__}): "
+                "a script needs the network once, and a file must be a PaddleOCR recogniser in ONNX"
+            ) from None
 
     def _recogniser(self, name: str) -> Any:
         from rapidocr import LangRec, ModelType, OCRVersion

@@ -7,8 +7,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
-
 from vidence.base import limits
 from vidence.base.errors import InputError, missing_extra
 from vidence.base.home import create
@@ -32,6 +30,8 @@ def folder_for(url: str, home: Path) -> Path:
 
 def fetch(url: str, home: Path, meter: Meter, language: str | None = None) -> Path:
     """`language` is the spoken one, if the user has named it."""
+    from filelock import FileLock
+
     if not is_url(url):
         raise InputError(f"{url[:80]!r} is not a URL: give one that starts with http:// or https://")
     folder = folder_for(url, home)

@@ -112,7 +112,8 @@ def _event(models: IndexModels, series: TimedVectors, vector: Scores, peak: int,
 
 def topic_words(phrase: str) -> list[str]:
     """The words to look for in speech and screen text: not those that say where to look."""
-    bare = lexicon.pattern("said", "written", "common", language=lexicon.language_of(phrase)).sub(" ", phrase)
+    language = lexicon.language_of(phrase, by_spelling=False)
+    bare = lexicon.pattern("said", "written", "common", language=language).sub(" ", phrase)
     return telling_words(bare) or telling_words(phrase)
 
 

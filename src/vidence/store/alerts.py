@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter
-
 from vidence.base.types import Box, Source, Verdict
 from vidence.store.database import Store
+from vidence.store.records import adapter
 
 _SELECT = "SELECT alert, last_path FROM alerts JOIN videos ON video = videos.id"
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -32,9 +31,6 @@ class Alert:
     source: Source
     text: str = ""
     boxes: list[Box] = field(default_factory=list)
-
-
-_ALERT = TypeAdapter(Alert)
 
 
 class Alerts:
@@ -90,7 +86,9 @@ class Alerts:
     def _alerts(self, query: str, *values: object) -> list[Alert]:
         rows = self._store.read(query, *values)
         with self._store.decoding():
-            return [_ALERT.validate_python(json.loads(text) | {"video": os.fsdecode(path)}) for text, path in rows]
+            return [
+                adapter(Alert).validate_python(json.loads(text) | {"video": os.fsdecode(path)}) for text, path in rows
+            ]
 
 
 def _is_under(name: str, folders: Sequence[Path]) -> bool:

@@ -13,6 +13,7 @@ from vidence.base.text import well_formed
 from vidence.base.types import Answer
 from vidence.store import packing
 from vidence.store.database import Damaged, Removed, Store
+from vidence.store.records import adapter
 from vidence.store.scrubbing import Scrubber, without_rivals
 
 
@@ -69,7 +70,7 @@ class Answers:
             raise InputError(f"there is no answer {wanted[:40]!r}: `vidence show` lists the saved ones")
         ((record, lists),) = rows
         try:
-            return packing.ANSWER.validate_python(packing.unpack(packing.record_of(record), lists, self._store.read))
+            return adapter(Answer).validate_python(packing.unpack(packing.record_of(record), lists, self._store.read))
         except packing.UNREADABLE as error:
             raise DamagedAnswer(
                 f"answer {wanted} is damaged: `vidence doctor` can clear it, and keep the rest"

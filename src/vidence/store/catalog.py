@@ -8,8 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from vidence.base.errors import MediaError
 from vidence.base.meter import Meter
 from vidence.media import Media
@@ -18,8 +16,8 @@ from vidence.media.playlists import recording_status
 from vidence.store import growth, storage
 from vidence.store.contents import Contents, contents_of, digest_of
 from vidence.store.database import Store
+from vidence.store.records import adapter
 
-_MEDIA = TypeAdapter(Media)
 _MOST_READINGS = 5
 _SELECT = "SELECT id, sha256, recorded_at, path, size, modified_ns, media FROM files JOIN videos ON video = id"
 _HELD = "SELECT id, coalesce(path, last_path) FROM videos LEFT JOIN files ON video = id"
@@ -163,7 +161,7 @@ class Catalog:
 
 @lru_cache(maxsize=100_000)  # each search of a library reads every file's record
 def _media(record: str, where: bytes, recorded_at: str | None) -> Media:
-    media = _MEDIA.validate_json(record)
+    media = adapter(Media).validate_json(record)
     return replace(media, path=Path(os.fsdecode(where)), recorded_at=recorded_at or media.recorded_at)
 
 
@@ -203,6 +201,6 @@ def _file(db: sqlite3.Connection, where: bytes, video: Video) -> None:
         "UPDATE videos SET last_path = ?1 WHERE id = ?2 OR id = (SELECT video FROM files WHERE path = ?1)",
         (where, video.id),
     )
-    record = _MEDIA.dump_json(replace(video.media, path=Path())).decode()
+    record = adapter(Media).dump_json(replace(video.media, path=Path())).decode()
     db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, NULL)", (where, video.id, *video.stamp, record))
     db.execute(f"{NOTE_VERSIONS} path = ?", [where])

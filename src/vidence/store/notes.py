@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pydantic import TypeAdapter
-
 from vidence.base.notes import Statement
 from vidence.spans import Span
 from vidence.store.database import Store
+from vidence.store.records import adapter
 
 Level = Literal["chapter", "whole"]
 
@@ -32,9 +31,6 @@ class Written:
         return Span(self.start, self.end)
 
 
-_WRITTEN = TypeAdapter(Written)
-
-
 class KeptNotes:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -42,7 +38,7 @@ class KeptNotes:
     def written(self, video: int, level: Level) -> list[Written]:
         rows = self._store.read("SELECT record FROM notes WHERE video = ? AND level = ? ORDER BY start", video, level)
         with self._store.decoding():
-            return [_WRITTEN.validate_json(record) for (record,) in rows]
+            return [adapter(Written).validate_json(record) for (record,) in rows]
 
     def vectors(self, video: int) -> dict[float, bytes]:
         """Of each chapter's statements, by the chapter's start."""
@@ -58,7 +54,7 @@ class KeptNotes:
             )
             db.execute(
                 "REPLACE INTO notes SELECT id, ?, ?, ?, ?, ? FROM videos WHERE id = ?",
-                (level, written.start, written.end, _WRITTEN.dump_json(written).decode(), vectors, video),
+                (level, written.start, written.end, adapter(Written).dump_json(written).decode(), vectors, video),
             )
 
     def titles(self, video: int) -> list[tuple[Span, str]]:

@@ -16,15 +16,13 @@ from datetime import datetime
 from itertools import accumulate, pairwise
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from vidence.base.daytime import daytime_at
 from vidence.base.types import Answer
+from vidence.store.records import adapter
 
 Record = dict[str, Any]
 UNREADABLE = (ValueError, LookupError, TypeError)  # what reading a damaged record raises
 
-ANSWER = TypeAdapter(Answer)
 VERSIONS = (
     "SELECT v.id, video, sha256, path, duration, v.recorded_at"
     " FROM file_versions v LEFT JOIN videos ON video = videos.id"
@@ -95,7 +93,7 @@ def record_of(stored: bytes) -> Record:
     steps = [step | {"stretches": []} for step in record["trace"]]
     if not record.keys() >= {"evidence", "nearest", "hypotheses", "choices"}:  # their defaults would hide the loss
         raise ValueError("a field is lost")
-    ANSWER.validate_python(record | {"sources": {}, "coverage": {}, "trace": steps})
+    adapter(Answer).validate_python(record | {"sources": {}, "coverage": {}, "trace": steps})
     return record
 
 

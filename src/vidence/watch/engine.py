@@ -18,7 +18,9 @@ from vidence.store.layers import Layers
 
 class Engine(Protocol):
     settings: Settings
-    chats: ChatModels
+
+    @property
+    def chats(self) -> ChatModels: ...
 
     @property
     def store(self) -> Store: ...

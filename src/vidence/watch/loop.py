@@ -5,11 +5,11 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from vidence.base.errors import InputError, LimitReached, ModelError, VidenceError
 from vidence.base.meter import Meter, OnStep
+from vidence.base.types import TakenIn
 from vidence.index.chunk import Chunk
 from vidence.index.clips import Clip
 from vidence.index.indexer import CHUNK_SECONDS, Indexed, Withdrawn
@@ -39,17 +39,6 @@ _IDLE = 0.25
 _LONGEST_STRETCH = 300.0  # checked at once
 _STILL_BEING_WRITTEN = 60.0  # until then, a file that cannot be read is waited for in silence
 _UNTIL_READ_WHOLE = 10.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class TakenIn:
-    """A file has been indexed and checked. If it is `growing`, its last minute or so is still to come."""
-
-    kind: Literal["indexed"] = "indexed"
-    video: str
-    duration: float
-    growing: bool = False
-    warnings: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from vidence import Alert, TakenIn
 from vidence.base.types import Step
-from vidence.library import Alert, TakenIn
 
 _MOST_PROBLEMS = 50
 

@@ -65,7 +65,7 @@ def run(inquiry: Inquiry, candidates: int, turns: int) -> Draft:
 
 def _next_turn(chat: Chat, system: str, history: History, left: int) -> Turn:
     try:
-        turn = chat.fill(history.sent(_PROMPTS("next", left=left)), plain(Turn), system, _REPLY_TOKENS)
+        turn: Turn = chat.fill(history.sent(_PROMPTS("next", left=left)), plain(Turn), system, _REPLY_TOKENS)
     except BadReply as error:
         chat.meter.step("think", f"The reply could not be used: {error}")
         return Turn(notes="", outcome="working")

@@ -36,7 +36,7 @@ def embed_crops(
             for number, (_, time) in enumerate(trace.views[:count]):
                 wanted[time].append((trace, number))
     made: list[tuple[int, Trace, Future[Array]]] = []
-    pool = ThreadPoolExecutor(models.threads)  # a short clip is one chunk, and would leave the other cores idle
+    pool = ThreadPoolExecutor(models.cores.count)  # a short clip is one chunk, and would leave the other cores idle
     try:
         for time, frame in zip(sorted(wanted), iter_frames(media, sorted(wanted), _LARGEST_SIDE), strict=True):
             raise_if_stopped()

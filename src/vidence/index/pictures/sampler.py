@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image
 
+from vidence.index.cores import Cores
 from vidence.index.pictures.changes import Changes
 from vidence.media import Glimpse
 from vidence.models.embedders import PictureEmbedder, Vectors
@@ -40,14 +41,14 @@ class _Sample:
     frame: int
     last_alike: int
     cut: bool
-    vector: Vectors
+    picture: int  # the frame whose vector stands for it: its own, or an earlier one that looked the same
 
 
 class PictureSampler:
     """Show it the frames from a little before a span to a little after, then call `finish`."""
 
-    def __init__(self, embedder: PictureEmbedder, span: Span) -> None:
-        self._embedder, self._left = embedder, span
+    def __init__(self, embedder: PictureEmbedder, span: Span, cores: Cores) -> None:
+        self._embedder, self._left, self._cores = embedder, span, cores
         self._times: list[float] = []
         self._grays: list[NDArray[np.uint8]] = []
         self._images: list[Image | None] = []
@@ -86,13 +87,21 @@ class PictureSampler:
             if samples and (frame is None or twin is samples[-1]):
                 samples[-1].end = part.end
                 samples[-1].last_alike = frame or samples[-1].last_alike
-            elif frame is not None and (image := self._images[frame]):
-                vector = twin.vector if twin else self._embedder.pictures([without_bars(image)])[0]
-                samples.append(_Sample(part.start if samples else span.start, part.end, frame, frame, cut, vector))
+            elif frame is not None:
+                picture = twin.picture if twin else frame
+                samples.append(_Sample(part.start if samples else span.start, part.end, frame, frame, cut, picture))
+        pictures = sorted({sample.picture for sample in samples})
+        vectors = dict(zip(pictures, self._cores.map(self._embedded, pictures), strict=True))
         for before, after in itertools.pairwise(samples):
-            self._mend_missed_cut(before, after, changes)
+            if vectors[before.picture] @ vectors[after.picture] < OTHER_SCENE:
+                self._mend_missed_cut(before, after, changes)
         rows = [(s.start, s.end, self._times[s.frame], self._times[s.last_alike], s.cut, 0) for s in samples]
-        self._series.append(TimedVectors(np.array(rows, ROW), np.array([s.vector for s in samples], VECTOR)))
+        self._series.append(TimedVectors(np.array(rows, ROW), np.array([vectors[s.picture] for s in samples], VECTOR)))
+
+    def _embedded(self, frame: int) -> Vectors:
+        image = self._images[frame]
+        assert image is not None
+        return np.asarray(self._embedder.pictures([without_bars(image)])[0])
 
     def _parts(self, changes: Changes, span: Span) -> list[tuple[Span, bool]]:
         """The stretches that each get a sample, and whether they open a shot."""
@@ -119,7 +128,7 @@ class PictureSampler:
 
     def _mend_missed_cut(self, before: _Sample, after: _Sample, changes: Changes) -> None:
         """A dissolve, or a cut between two fast shots, shows only in what the pictures mean."""
-        if after.cut or before.vector @ after.vector >= OTHER_SCENE or after.frame <= before.last_alike:
+        if after.cut or after.frame <= before.last_alike:
             return
         change = before.last_alike + 1 + int(changes.jolts[before.last_alike + 1 : after.frame + 1].argmax())
         if before.start < self._times[change] < after.end:

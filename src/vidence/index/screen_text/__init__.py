@@ -1,21 +1,27 @@
 """The screen-text layer."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from vidence.base.settings import Settings
 from vidence.index.kind import Job, LayerKind
-from vidence.index.screen_text.tracker import ScreenText
-from vidence.media import Media
+from vidence.media import Glimpse, Media
 from vidence.spans import Span
 from vidence.store.layers import Rows
 
 
-class _Watcher(ScreenText):
+class _Watcher:
     def __init__(self, job: Job) -> None:
-        super().__init__(job.models.reader, job.span)
-        self._embedder = job.models.sentences
+        from vidence.index.screen_text.tracker import ScreenText
+
+        self._text, self._embedder = ScreenText(job.models.reader, job.span), job.models.sentences
+
+    def see(self, glimpse: Glimpse, gray: NDArray[np.uint8]) -> None:
+        self._text.see(glimpse, gray)
 
     def rows(self, unreadable: list[Span]) -> Rows:
-        rows = Rows.of_cues(self.finish(), self._embedder, unreadable)
-        rows.unread_text = self.unread
+        rows = Rows.of_cues(self._text.finish(), self._embedder, unreadable)
+        rows.unread_text = self._text.unread
         return rows
 
 

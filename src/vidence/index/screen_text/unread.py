@@ -7,8 +7,6 @@ import numpy as np
 
 from vidence.base.errors import StoreError
 from vidence.base.times import format_span
-from vidence.index.screen_text.detail import USUAL_SIDE
-from vidence.index.screen_text.scripts import doubt_of
 from vidence.media import Media, scan
 from vidence.models.script_readers import SCRIPTS, share_in_script
 from vidence.models.text_reader import TextReader
@@ -43,6 +41,9 @@ def read_again_if_fetched(video: Video, store: Store, layers: Layers, reader: Te
 
 def was_unread(reader: TextReader, media: Media, said: str) -> bool:
     """Whether a few frames show such writing. They are looked at only if the speech is in another script too."""
+    from vidence.index.screen_text.detail import USUAL_SIDE
+    from vidence.index.screen_text.scripts import doubt_of
+
     if sum(share_in_script(said, script) for script in SCRIPTS) < 0.3:
         return False
     for time in Span(0, media.duration).spread(min(_SAMPLES, 2 + int(media.duration / 20))):

@@ -2,7 +2,6 @@
 
 from vidence.base.settings import Settings
 from vidence.index.kind import IndexModels, LayerKind
-from vidence.index.speech.transcribing import transcribe
 from vidence.media import Media
 from vidence.spans import Span
 from vidence.store.growth import FarRows
@@ -15,9 +14,11 @@ def _recipe(media: Media, settings: Settings) -> str | None:
 
 
 def _make(models: IndexModels, media: Media, span: Span) -> Rows:
+    from vidence.index.speech.transcribing import transcribe
+
     unreadable: list[Span] = []
     around: list[Span] = []
-    cues = transcribe(media, span, models.recogniser, unreadable, around)
+    cues = transcribe(media, span, models.recogniser, unreadable, around, models.cores)
     rows = Rows.of_cues(cues, models.sentences, unreadable)
     return FarRows(**vars(rows), read_until=around[0].end) if around else rows
 

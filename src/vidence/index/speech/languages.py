@@ -12,8 +12,9 @@ from statistics import fmean
 
 from vidence.index.speech.windows import BRIEF, MARGIN, Window, packed, played
 from vidence.media import Media, read_sound
-from vidence.models.recogniser import Languages, Recogniser, Word
+from vidence.models.recogniser import Recogniser
 from vidence.models.voice import RATE, Sound, Voice
+from vidence.models.whisper import Languages, Word
 from vidence.spans import Span, merge, total_seconds
 
 _SETTLING_SECONDS = 6.0  # the lead over all other languages that makes one prevail

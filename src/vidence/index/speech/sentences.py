@@ -1,21 +1,34 @@
 """Timed words, cut into the sentences that become cues."""
 
+from dataclasses import replace
 from itertools import accumulate, groupby, islice, pairwise
 from statistics import fmean
 
 from vidence.base.types import Cue
-from vidence.media.sentences import COMMAS, clauses, sentences
-from vidence.models.recogniser import Word
+from vidence.media.sentences import COMMAS, FULL_STOPS, clauses, sentences
 from vidence.models.voice import Voice
+from vidence.models.whisper import Word
 from vidence.spans import Span
 from vidence.store.speakers import HeardLine, Seam
+
+_LONGEST_DROWNED = 4.0  # seconds
 
 
 def cues_of(words: list[Word], voice: Voice, offset: float) -> list[Cue]:
     """`offset` is when the sound starts in its file."""
-    runs = [list(run) for _, run in groupby(words, key=lambda word: word.language)]
+    runs = [list(run) for _, run in groupby(_bridged(words, voice), key=lambda word: word.language)]
     credible = [sentence for run in runs for sentence in sentences(run) if _credible(sentence, voice)]
     return [_cue(part, offset) for sentence in credible for part in clauses(sentence)]
+
+
+def _bridged(words: list[Word], voice: Voice) -> list[Word]:
+    """Another voice may drown part of a sentence. That is no pause, so the sentence goes on across it."""
+    bridged = list(words)
+    for number, (word, following) in enumerate(pairwise(words)):
+        gap = Span(word.end, max(word.end, following.start))
+        if gap.seconds <= _LONGEST_DROWNED and not word.text.endswith(FULL_STOPS) and voice.certainty(gap) > 0.5:
+            bridged[number] = replace(word, end=gap.end)
+    return bridged
 
 
 def _credible(sentence: list[Word], voice: Voice) -> bool:

@@ -3,21 +3,29 @@
 from dataclasses import replace
 
 from vidence.base.types import Cue
+from vidence.index.cores import Cores
 from vidence.index.speech import languages
 from vidence.index.speech.channels import Source, apart, without_echoes
 from vidence.index.speech.sentences import cues_of
 from vidence.index.speech.windows import BRIEF, MARGIN, Window, nearest, packed
 from vidence.media import Media, read_sound
-from vidence.models.recogniser import Recogniser, Word
+from vidence.models.recogniser import Hearing, Recogniser
 from vidence.models.voice import RATE, Sound, Voice
+from vidence.models.whisper import Word
 from vidence.spans import Span, subtract
 
 _REACH = 10.0  # how far past its end a chunk may go to finish a sentence
+_ONE_CORE = Cores(1)
 _PAUSE = 0.4  # long enough to hand over in
 
 
 def transcribe(
-    media: Media, span: Span, recogniser: Recogniser, damage: list[Span], around: list[Span] | None = None
+    media: Media,
+    span: Span,
+    recogniser: Recogniser,
+    damage: list[Span],
+    around: list[Span] | None = None,
+    cores: Cores = _ONE_CORE,
 ) -> list[Cue]:
     """The speech that this chunk owns, as sentences.
 
@@ -33,25 +41,29 @@ def transcribe(
     sources = apart(media, owned, voice) or [Source(None, sound, voice)]
     whole = Span(0, len(sound) / RATE)
     windows = [[Window(one.sound, pieces, recogniser) for pieces in packed(one.voice, whole)] for one in sources]
-    if not any(windows):
+    if not (all_windows := [window for its in windows for window in its]):
         return []
-    usual = languages.prevailing([window for its in windows for window in its], media, owned, recogniser, around)
+    cores.map(lambda window: window.hearing.encode(), all_windows)
+    usual = languages.prevailing(all_windows, media, owned, recogniser, around)
+    Hearing.read_together([window.hearing for window in all_windows], usual)
     lines = [
         replace(line, speaker=source.label)
         for source, its in zip(sources, windows, strict=True)
-        for line in cues_of(_words(its, usual, source, recogniser), source.voice, owned.start)
+        for line in cues_of(_words(its, usual, source, recogniser, cores), source.voice, owned.start)
     ]
     return without_echoes(lines, sources, owned.start) if len(sources) > 1 else lines
 
 
-def _words(windows: list[Window], usual: str, source: Source, recogniser: Recogniser) -> list[Word]:
+def _words(windows: list[Window], usual: str, source: Source, recogniser: Recogniser, cores: Cores) -> list[Word]:
     sound, voice = source.sound, source.voice
-    words = [
-        word
-        for window in windows
-        for part, heard in languages.heard_apart(window, usual, sound, voice, recogniser)
-        for word in heard + _skipped(part, heard, sound, voice, recogniser)
-    ]
+
+    def words_of(window: Window) -> list[Word]:
+        parts = languages.heard_apart(window, usual, sound, voice, recogniser)
+        return [
+            word for part, heard in parts for word in heard + _skipped(part, heard, usual, sound, voice, recogniser)
+        ]
+
+    words = [word for heard in cores.map(words_of, windows) for word in heard]
     stretches = voice.with_faint()
     return [_on_voice(word, stretches) for word in sorted(words, key=lambda word: word.start)]
 
@@ -68,16 +80,21 @@ def _handover(media: Media, edge: float) -> float:
     return edge - lead + cut
 
 
-def _skipped(window: Window, words: list[Word], sound: Sound, voice: Voice, recogniser: Recogniser) -> list[Word]:
-    """Whisper may skip a speaker or stop early. A plain voice left without words gets a second hearing."""
-    covered = [Span(word.start, word.end) for word in words]
-    wordless = [gap for piece in window.pieces for gap in subtract(piece, covered) if gap.seconds > BRIEF]
-    skipped = [gap for gap in wordless if voice.certainty(gap) > 0.5]
-    if not (skipped and words):
-        return []
-    again = Window(sound, skipped, recogniser)
-    language = languages.language_of(again, words[0].language)
-    return again.words(language) if again.hearing.fluency(language) > languages.FLUENT else []
+def _skipped(
+    window: Window, words: list[Word], usual: str, sound: Sound, voice: Voice, recogniser: Recogniser
+) -> list[Word]:
+    """Where people talk at once, Whisper follows one, or stops. Each plain voice left without words is heard alone."""
+    covered, found = [Span(word.start, word.end) for word in words], []
+    language = words[0].language if words else usual
+    for gap in (gap for piece in window.pieces for gap in subtract(piece, covered)):
+        if gap.seconds < BRIEF or voice.certainty(gap) < 0.5 or [gap] == window.pieces:
+            continue
+        again = Window(sound, [gap], recogniser)
+        # A babble can sound certain to be in a language in which it does not read.
+        candidates = languages.language_of(again, language), language
+        if fluent := next((one for one in candidates if again.hearing.fluency(one) > languages.FLUENT), None):
+            found += again.words(fluent)
+    return found
 
 
 def _on_voice(word: Word, stretches: list[Span]) -> Word:

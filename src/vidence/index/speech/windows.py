@@ -7,8 +7,9 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from vidence.media.sentences import FULL_STOPS
-from vidence.models.recogniser import WINDOW_SECONDS, Recogniser, Word
+from vidence.models.recogniser import WINDOW_SECONDS, Recogniser
 from vidence.models.voice import RATE, Sound, Voice
+from vidence.models.whisper import Word
 from vidence.spans import Span, merge, total_seconds
 
 MARGIN = 0.25  # sound kept either side of a voice, for soft first and last letters

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
@@ -125,13 +126,14 @@ def _fallen_leaves(side: int) -> Array:
     return pixels
 
 
-def _calibration(weights: Weights, scratch: Path) -> list[Array]:
+def _calibration(weights: Weights) -> list[Array]:
     layers = _FloatLayers(Graph())
     _resnet(layers, weights)
-    layers.graph.save_several({"x": np.float32}, layers.taps, scratch)
-    session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
-    samples = session.run(None, {"x": _normalised(_fallen_leaves(384))})
-    scratch.unlink()
+    with TemporaryDirectory() as folder:
+        layers.graph.save_several({"x": np.float32}, layers.taps, scratch := Path(folder, "model.onnx"))
+        session = onnxruntime.InferenceSession(scratch, providers=["CPUExecutionProvider"])
+        samples = session.run(None, {"x": _normalised(_fallen_leaves(384))})
+        del session  # Windows deletes no file that is mapped
     return list(samples)
 
 
@@ -163,7 +165,7 @@ def _transformer(graph: Graph, x: str, weights: Weights, config: dict[str, Any])
 def detr(source: Path, target: Path) -> None:
     """A picture to each query's chance for each label, and its box as centre and size."""
     graph, weights, backbone = Graph(), Weights(source, ""), Weights(source, BACKBONE)
-    layers = _Int8Layers(graph, _calibration(backbone, target / "float.onnx"))
+    layers = _Int8Layers(graph, _calibration(backbone))
     x = _resnet(layers, backbone)
     x = graph.op("DequantizeLinear", x, *layers.coding[x])
     x = graph.op("Transpose", graph.op("Reshape", x, np.array([0, 0, -1])), perm=[0, 2, 1])

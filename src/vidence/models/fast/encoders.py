@@ -38,6 +38,13 @@ class Session:
         return list(self._session.run(None, inputs))
 
 
+def patches_of(pixels: NDArray[Any], side: int) -> NDArray[Any]:
+    """A row for each patch of a square picture."""
+    count = len(pixels) // side
+    grid = pixels[: count * side, : count * side].reshape(count, side, count, side, 3)
+    return grid.transpose(0, 2, 4, 1, 3).reshape(count * count, -1)
+
+
 class SiglipPictures:
     """What SigLIP's files leave out has the defaults of its classes in transformers."""
 
@@ -48,35 +55,33 @@ class SiglipPictures:
         processing = json.loads(file.read_bytes()) if file.is_file() else {}
         self._resampling = processing.get("resample", Resampling.BICUBIC)
         # One core a call: the index keeps the cores busy with a chunk each.
-        self._session = Session(converted(name, "pictures-1", SIGLIP), threads=1)
+        self._session = Session(converted(name, "pictures-2", SIGLIP), threads=1)
 
     def __call__(self, images: Sequence[Image]) -> Array:
         return np.stack([self._session(self._patches(image))[0] for image in images])
 
     def _patches(self, image: Image) -> NDArray[Any]:
-        count, patch = self._side // self._patch, self._patch
         pixels = np.asarray(image.resize((self._side, self._side), self._resampling), np.float32) / 127.5 - 1
-        grid = pixels[: count * patch, : count * patch].reshape(count, patch, count, patch, 3)
-        return grid.transpose(0, 2, 4, 1, 3).reshape(count * count, -1)
+        return patches_of(pixels, self._patch)
 
 
 class SiglipPhrases:
     def __init__(self, name: str, threads: int) -> None:
         length = describe(name).config["text_config"].get("max_position_embeddings", 64)
-        tables = converted(name, TABLES, SIGLIP)
-        self._vocabulary = Vocabulary(tables, "text_model.embeddings.token_embedding.weight", length, pad=True)
-        self._session = Session(converted(name, "phrases-1", SIGLIP), threads)
+        self._vocabulary = Vocabulary(name, SIGLIP, length, pad=True)
+        self._session = Session(converted(name, "phrases-2", SIGLIP), threads)
 
     def __call__(self, texts: Sequence[str]) -> Array:
-        return np.stack([self._session(self._vocabulary(text))[0] for text in texts])
+        table, vocabulary = "text_model.embeddings.token_embedding.weight", self._vocabulary
+        return np.stack([self._session(vocabulary.rows(table, vocabulary.tokens(text).ids))[0] for text in texts])
 
 
 class BertSentences:
     def __init__(self, name: str, length: int) -> None:
-        self._vocabulary = Vocabulary(
-            converted(name, TABLES, BERT), "embeddings.word_embeddings.weight", length, pad=False
-        )
-        self._session = Session(converted(name, "sentences-1", BERT), threads=1)
+        self._vocabulary = Vocabulary(name, BERT, length)
+        self._session = Session(converted(name, "sentences-2", BERT), threads=1)
 
     def __call__(self, texts: Sequence[str]) -> Array:
-        return np.stack([self._session(self._vocabulary(text)).mean(axis=0) for text in texts])
+        table, vocabulary = "embeddings.word_embeddings.weight", self._vocabulary
+        embedded = (vocabulary.rows(table, vocabulary.tokens(text).ids) for text in texts)
+        return np.stack([self._session(tokens).mean(axis=0) for tokens in embedded])

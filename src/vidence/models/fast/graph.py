@@ -29,11 +29,15 @@ class Graph:
         self._constants: list[TensorProto] = []
 
     def op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        return self.several(kind, 1, *inputs, **attributes)[0]
+
+    def several(self, kind: str, count: int, *inputs: str | Array, **attributes: Any) -> list[str]:
+        """An operator with so many results."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        result = f"v{len(self._nodes)}"
+        results = [f"v{len(self._nodes)}.{number}" for number in range(count)]
         domain = "com.microsoft" if kind in _RUNTIME_OPERATORS else ""
-        self._nodes.append(helper.make_node(kind, names, [result], domain=domain, **attributes))
-        return result
+        self._nodes.append(helper.make_node(kind, names, results, domain=domain, **attributes))
+        return results
 
     def _constant(self, value: Array) -> str:
         value = value.astype(np.float32) if value.dtype.kind == "f" else value
@@ -64,4 +68,6 @@ class Graph:
         made = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in results]
         graph = helper.make_graph(self._nodes, path.stem, given, made, self._constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=9), path)
+        model = helper.make_model(graph, opset_imports=versions, ir_version=9)
+        # Weights in a file of their own are mapped and not parsed, so they load in half the time.
+        onnx.save(model, path, save_as_external_data=True, location="weights.bin")

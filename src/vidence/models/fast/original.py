@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import onnxruntime
 
 from vidence.base.errors import ModelError
-from vidence.models.fast import convert
+from vidence.models.fast import convert, tokenizer_files
 from vidence.models.fast.graph import Array
-from vidence.models.fast.vocabulary import tokenizer_of
+from vidence.models.fast.tokenizer import DiskTokenizer
 
 _CLOSE = 0.95  # mean cosine. The default models' int8 graphs pass 0.98; a wrong count of heads gives under 0.9
 
@@ -39,9 +40,12 @@ def confirm(build: Callable[[Path, Path], None], source: Path, target: Path) -> 
 
 
 def _siglip_pictures(model: Any, source: Path) -> tuple[Any, Any]:
-    pixels, patch = _picture(model.config.vision_config.image_size), model.config.vision_config.patch_size
-    patches = pixels.unfold(2, patch, patch).unfold(3, patch, patch).permute(0, 2, 3, 1, 4, 5)
-    return patches.flatten(3).flatten(1, 2), model.vision_model(pixels).pooler_output
+    pixels = _picture(model.config.vision_config.image_size)
+    return _patches(pixels, model.config.vision_config.patch_size), model.vision_model(pixels).pooler_output
+
+
+def _patches(pixels: Any, side: int) -> Any:
+    return pixels.unfold(2, side, side).unfold(3, side, side).permute(0, 2, 3, 1, 4, 5).flatten(3).flatten(1, 2)
 
 
 def _siglip_phrases(model: Any, source: Path) -> tuple[Any, Any]:
@@ -50,10 +54,9 @@ def _siglip_phrases(model: Any, source: Path) -> tuple[Any, Any]:
 
 
 def _viewer_tower(model: Any, source: Path) -> tuple[Any, Any]:
-    vision, pixels = model.vision_model, _picture(model.config.vision_config.image_size)
-    patches = vision.embeddings.patch_embedding(pixels).flatten(2).transpose(1, 2)
-    embedded = (patches + vision.embeddings.position_embedding.weight)[:, :256]  # a strip shows as much, sooner
-    return embedded, vision.post_layernorm(vision.encoder(inputs_embeds=embedded).last_hidden_state)
+    pixels = _picture(model.config.vision_config.image_size)
+    features = model.connector(model.vision_model(pixels).last_hidden_state)
+    return _patches(pixels, model.config.vision_config.patch_size), features
 
 
 def _bert(model: Any, source: Path) -> tuple[Any, Any]:
@@ -73,4 +76,6 @@ def _picture(side: int) -> Any:
 def _tokens(source: Path, length: int, pad: bool) -> Any:
     import torch
 
-    return torch.tensor([tokenizer_of(source, length, pad).encode("a red van parked beside the gate").ids])
+    with TemporaryDirectory() as folder:
+        tokenizer_files.split(source, Path(folder))
+        return torch.tensor([DiskTokenizer(Path(folder), length, pad)("a red van parked beside the gate").ids])

@@ -4,38 +4,49 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import safe_open
-from tokenizers import Encoding, Tokenizer
 
-from vidence.models.conversion import TABLES, converted
-from vidence.models.fast import text_graph
+from vidence.models.conversion import converted
 from vidence.models.fast.encoders import Session
 from vidence.models.fast.parts import BERT, PAIRS
+from vidence.models.fast.tokenizer import Tokens
+from vidence.models.fast.vocabulary import Vocabulary
+
+PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta.", "deberta-v2": "deberta."}
+_DEBERTA_V3 = {
+    "share_att_key": True,
+    "position_biased_input": False,
+    "norm_rel_ebd": "layer_norm",
+    "type_vocab_size": 0,
+}
+
+
+def is_supported(config: dict[str, Any]) -> bool:
+    if config.get("model_type") == "deberta-v2":
+        plain = all(config.get(name) == value for name, value in _DEBERTA_V3.items())
+        return plain and not config.get("conv_kernel_size") and config.get("position_buckets", 0) > 0
+    usual = config.get("hidden_act") == "gelu" and config.get("position_embedding_type", "absolute") == "absolute"
+    return usual and config.get("model_type") in PREFIXES
 
 
 class FastText:
-    def __init__(self, name: str, config: dict[str, Any], threads: int, headless: bool = False) -> None:
-        graph, parts = ("tokens-1", BERT) if headless else ("pairs-1", PAIRS)
-        source, folder = converted(name, TABLES, parts), converted(name, graph, parts)
-        self._prefix = "" if headless else text_graph.PREFIXES[config["model_type"]]
-        self._config, self._session = config, Session(folder, threads)
-        self._weights = safe_open(source / "model.safetensors", "np")
-        file = next(path for place in (folder, source) if (path := place / "tokenizer.json").is_file())
-        self.tokenizer = Tokenizer.from_file(str(file))
+    def __init__(self, name: str, config: dict[str, Any], length: int, threads: int, headless: bool = False) -> None:
+        graph, parts = ("tokens-2", BERT) if headless else ("pairs-2", PAIRS)
+        self._prefix = "" if headless else PREFIXES[config["model_type"]]
+        self._config, self._session = config, Session(converted(name, graph, parts), threads)
+        self._vocabulary = Vocabulary(name, parts, length)
 
-    def __call__(self, pair: Encoding) -> NDArray[np.float32]:
-        x, kind, places = self._rows("word", pair.ids), self._config["model_type"], np.arange(len(pair))
+    def __call__(self, *texts: str) -> tuple[Tokens, NDArray[np.float32]]:
+        tokens, kind = self._vocabulary.tokens(*texts), self._config["model_type"]
+        x, places = self._rows("word", tokens.ids), np.arange(len(tokens.ids))
         if kind == "deberta-v2":
-            return np.asarray(self._session.run(x=x[None], distances=self._distances(places))[0][0])
+            return tokens, np.asarray(self._session.run(x=x[None], distances=self._distances(places))[0][0])
         first = 0 if kind == "bert" else self._config["pad_token_id"] + 1
         x += self._rows("position", (first + places).tolist())
-        x += self._rows("token_type", pair.type_ids if kind == "bert" else [0])
-        return np.asarray(self._session.run(x=x[None])[0][0])
+        x += self._rows("token_type", tokens.type_ids if kind == "bert" else [0])
+        return tokens, self._session(x)
 
     def _rows(self, table: str, numbers: list[int]) -> NDArray[np.float32]:
-        """The word table is most of a multilingual model, so only the rows used are read."""
-        rows = self._weights.get_slice(f"{self._prefix}embeddings.{table}_embeddings.weight")
-        return np.concatenate([rows[number : number + 1] for number in numbers]).astype(np.float32)
+        return self._vocabulary.rows(f"{self._prefix}embeddings.{table}_embeddings.weight", numbers)
 
     def _distances(self, places: NDArray[np.int_]) -> NDArray[np.int64]:
         """Near distances are exact, and far ones share buckets on a log scale."""

@@ -5,28 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from vidence.models.fast.graph import Array, Graph
 from vidence.models.fast.mixing import mixed_linears
+from vidence.models.fast.text import PREFIXES
 from vidence.models.fast.weights import Weights
-from vidence.models.hardware import require_torch
-
-PREFIXES = {"bert": "bert.", "roberta": "roberta.", "xlm-roberta": "roberta.", "deberta-v2": "deberta."}
-_DEBERTA_V3 = {
-    "share_att_key": True,
-    "position_biased_input": False,
-    "norm_rel_ebd": "layer_norm",
-    "type_vocab_size": 0,
-}
-
-
-def is_supported(config: dict[str, Any]) -> bool:
-    if config.get("model_type") == "deberta-v2":
-        plain = all(config.get(name) == value for name, value in _DEBERTA_V3.items())
-        return plain and not config.get("conv_kernel_size") and config.get("position_buckets", 0) > 0
-    usual = config.get("hidden_act") == "gelu" and config.get("position_embedding_type", "absolute") == "absolute"
-    return usual and config.get("model_type") in PREFIXES
 
 
 def token_encoder(source: Path, target: Path) -> None:
@@ -54,7 +37,6 @@ def pair_encoder(source: Path, target: Path) -> None:
         x = graph.linear(pooled, *top.pair(classifier))
     inputs = {"x": np.float32, "distances": np.int64} if kind == "deberta-v2" else {"x": np.float32}
     graph.save_several(inputs, [x], target / "model.onnx")
-    _save_tokenizer(source, target, kind)
 
 
 def _states(graph: Graph, weights: Weights, config: dict[str, Any]) -> list[str]:
@@ -110,28 +92,3 @@ def _by_distance(
     shares = graph.op("Softmax", graph.op("Mul", scores, np.array([(3 * size) ** -0.5])), axis=-1)
     attended = graph.op("Transpose", graph.op("MatMul", shares, value), perm=[1, 0, 2])
     return graph.op("Reshape", attended, np.array([1, -1, heads * size]))
-
-
-def _save_tokenizer(source: Path, target: Path, kind: str) -> None:
-    """Older models come without the one file that a tokenizer can be read from with no transformers."""
-    if (source / "tokenizer.json").is_file():
-        return
-    if kind == "roberta":
-        tokenizer = _roberta_tokenizer(source)
-    else:
-        require_torch("A model without tokenizer.json")
-        from transformers import AutoTokenizer
-
-        tokenizer = AutoTokenizer.from_pretrained(source).backend_tokenizer
-    tokenizer.save(str(target / "tokenizer.json"))
-
-
-def _roberta_tokenizer(source: Path) -> Tokenizer:
-    stated = json.loads(file.read_bytes()) if (file := source / "tokenizer_config.json").is_file() else {}
-    spaced = stated.get("add_prefix_space", False)
-    tokenizer = Tokenizer(models.BPE.from_file(str(source / "vocab.json"), str(source / "merges.txt")))
-    tokenizer.add_special_tokens(["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=spaced)
-    end, start = ((token, tokenizer.get_vocab()[token]) for token in ("</s>", "<s>"))
-    tokenizer.post_processor = processors.RobertaProcessing(end, start, add_prefix_space=spaced)
-    return tokenizer

@@ -8,16 +8,16 @@ import numpy as np
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from numpy.typing import NDArray
 from PIL.Image import Image
-from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from vidence.models import tiles
 from vidence.models.conversion import TABLES, converted
-from vidence.models.fast.encoders import Session
-from vidence.models.fast.parts import VIEWER
-from vidence.models.fast.weights import Weights
+from vidence.models.fast.encoders import Session, patches_of
+from vidence.models.fast.parts import DEFAULT_VIEWER, VIEWER
+from vidence.models.fast.vocabulary import Tables
 from vidence.models.hub import describe
 from vidence.models.network import Branch
+from vidence.models.pins import PINS
 
 Array = NDArray[np.float32]
 _FILES = ("config.json", "model.safetensors", "tokenizer.json", "chat_template.json", "generation_config.json")
@@ -29,6 +29,7 @@ _STATED = {
     "rms_norm_eps",
     "rope_theta",
 }
+_WORDS = "model.text_model.embed_tokens.weight"
 _TOKENS_A_PASS = 512  # attention holds the square of this
 
 
@@ -46,7 +47,8 @@ class FastViewer:
     """A state is one array of every layer's keys and values."""
 
     def __init__(self, name: str, threads: int) -> None:
-        folder = converted(name, TABLES, VIEWER)
+        tower, parts = ("merging-tower-1", DEFAULT_VIEWER) if name in PINS else ("tower-2", VIEWER)
+        folder = converted(name, TABLES, parts)
         config, template, generation = (
             json.loads((folder / f"{file}.json").read_bytes())
             for file in ("config", "chat_template", "generation_config")
@@ -58,17 +60,11 @@ class FastViewer:
         self.ends = set(np.ravel(generation["eos_token_id"]).tolist())
         self.context = text["max_position_embeddings"]
         self._template = ImmutableSandboxedEnvironment().from_string(template["chat_template"])
-        file = safe_open(folder / "model.safetensors", "np")
-        self._table = file.get_slice("model.text_model.embed_tokens.weight")
-        self.vocabulary = self._table.get_shape()[0]
-        self._slot, self._patch, self._pooled = config["image_token_id"], vision["patch_size"], config["scale_factor"]
-        weights = Weights(folder, "model.")
-        weight, bias = weights.pair("vision_model.embeddings.patch_embedding")
-        self._patches = weight.reshape(len(weight), -1).T
-        self._places = bias + weights["vision_model.embeddings.position_embedding.weight"]
-        self._connector = weights["connector.modality_projection.proj.weight"].T
-        self._tower = Session(converted(name, "tower-1", VIEWER), threads)
-        self._decoder = Session(converted(name, "decoder-1", VIEWER), threads)
+        self._tables = Tables(folder)
+        self.vocabulary = self._tables.length(_WORDS)
+        self._slot, self._patch = config["image_token_id"], vision["patch_size"]
+        self._tower = Session(converted(name, tower, parts), threads)
+        self._decoder = Session(converted(name, "decoder-2", parts), threads)
         self._tiles = tiles.Tiles(vision["image_size"], self._see)
         head = text["hidden_size"] // text["num_attention_heads"]
         self._rates = np.tile(float(text["rope_theta"]) ** -(np.arange(0, head, 2) / head), 2)
@@ -130,11 +126,7 @@ class FastViewer:
         return fresh, logits[0]
 
     def _embedded(self, tokens: Sequence[int]) -> Array:
-        return np.concatenate([self._table[token : token + 1] for token in tokens]).astype(np.float32)
+        return self._tables.rows(_WORDS, tokens)
 
     def _see(self, pixels: Array) -> Array:
-        count, pooled = len(pixels) // self._patch, self._pooled
-        patches = pixels.reshape(count, self._patch, count, self._patch, 3).transpose(0, 2, 4, 1, 3)
-        features = self._tower(patches.reshape(count * count, -1) @ self._patches + self._places)
-        blocks = features.reshape(count // pooled, pooled, count // pooled, -1).transpose(0, 2, 1, 3)
-        return np.asarray(blocks.reshape((count // pooled) ** 2, -1) @ self._connector)
+        return self._tower(patches_of(pixels, self._patch))

@@ -2,15 +2,17 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import ml_dtypes  # noqa: F401  (teaches numpy bfloat16)
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.numpy import save_file
 
-from vidence.models.fast.graph import Array
 from vidence.models.hub import weights_among
 
+Array = NDArray[Any]
 _WORD_TABLES = ("token_embedding.weight", "word_embeddings.weight", "embed_tokens.weight")
 
 
@@ -33,7 +35,7 @@ class Weights:
 
 
 def keep_tables(source: Path, target: Path) -> None:
-    """What is read beside the graphs: settings, the tokenizer, and the layers that embed tokens and patches.
+    """What is read beside the graphs: settings, the tokenizer, and the layers that embed tokens.
 
     A word table is most of a multilingual model. Half precision rounds it far less than int8 rounds what follows.
     """
@@ -43,7 +45,7 @@ def keep_tables(source: Path, target: Path) -> None:
     for name in weights.keys():  # noqa: SIM118
         if name.endswith(_WORD_TABLES):
             tables[name] = weights.get_tensor(name).astype(np.float16)
-        elif "embeddings." in name or "connector." in name:
+        elif "embeddings." in name:
             tables[name] = weights.get_tensor(name)
     save_file(tables, target / "model.safetensors")
 
