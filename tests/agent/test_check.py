@@ -132,6 +132,15 @@ def test_what_is_made_up_falls_even_if_the_checker_makes_it_up_too(check, answer
     assert check(answer, DELIVERY, replies, "speech", "moved to Thursday")[0].verdict == verdict
 
 
+@pytest.mark.parametrize(
+    ("claim", "own", "stands"),
+    [("Thursday", "Thursday", True), ("green", "green", False), ("Thursday", "moved", False)],
+)
+def test_with_no_quotation_a_checkers_bare_agreement_lets_no_answer_stand(check, claim, own, stands):
+    finding, _ = check(claim, DELIVERY, checking(own), "speech", "moved to Thursday")
+    assert (finding.verdict, finding.stands) == ("unclear", stands)
+
+
 def test_a_translated_name_is_no_invention(check):
     replies = checking("El Jueves", quotes=["Thursday"])
     assert check("El Jueves", DELIVERY, replies, "speech", question="¿Qué día es la entrega?")[0].verdict == "supported"

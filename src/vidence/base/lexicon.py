@@ -12,6 +12,8 @@ from vidence.base.words import UNSPACED
 
 LANGUAGES = ("en", "es", "de", "fr", "zh")
 _LETTER = rf"[[\p{{L}}]--{UNSPACED}]"
+_STARTS_WORD, _ENDS_WORD = f"(?-if:(?<!{_LETTER}))", f"(?-if:(?!{_LETTER}))"  # folding their case is slow to compile
+_ENGLISH_QUESTION = regex.compile(r"(?:wh(?:at|en|ere|ich|o|ose|y)|how)\b", regex.IGNORECASE)
 _HAN = "零一二三四五六七八九十"
 _TELLING_WORDS, _COMMON_SHARE, _PLAINLY_ENGLISH = 15, 0.1, 3
 _FOREIGN_LEAD = 11  # in log likelihood. Chosen by hand, above that of each short English wording in fitting/
@@ -31,7 +33,7 @@ def _any_of(phrases: Iterable[str]) -> str:
         alike[edges].append(regex.escape(phrase, literal_spaces=True).replace("'", "['’]"))
     # A test of an edge is costly, so phrases share them.
     groups = (
-        (f"(?<!{_LETTER})" if opens else "") + f"(?:{'|'.join(bodies)})" + (f"(?!{_LETTER})" if closes else "")
+        (_STARTS_WORD if opens else "") + f"(?:{'|'.join(bodies)})" + (_ENDS_WORD if closes else "")
         for (closes, opens), bodies in sorted(alike.items())
     )
     return f"(?:{'|'.join(groups)})"
@@ -95,7 +97,7 @@ def language_of(text: str, by_spelling: bool = True) -> str:
     best, words = max(counts, key=counts.__getitem__), len(text.split())
     if words >= _TELLING_WORDS and counts[best] < _COMMON_SHARE * words:
         return "und"
-    if best != "en" or counts[best] >= _PLAINLY_ENGLISH:
+    if best != "en" or counts[best] >= _PLAINLY_ENGLISH or _ENGLISH_QUESTION.match(text):
         return best
     may_be_english = counts[best] or "".join(letters).isascii()
     return "en" if may_be_english and not (by_spelling and _is_spelt_foreign(text)) else "und"

@@ -16,6 +16,7 @@ from vidence.answering.check.sweep import Rest, sweep
 from vidence.answering.draft import Citation, Draft
 from vidence.answering.finding import Finding, unchecked
 from vidence.answering.inquiry import Inquiry
+from vidence.answering.matching import new_words, share_in
 from vidence.answering.thread import earlier_turns
 from vidence.answering.tools.exhibits import exhibit, span_label
 from vidence.base.errors import BadReply, InputError
@@ -33,6 +34,7 @@ from vidence.tracking.paths import box_at
 _PROMPTS = Prompts(__file__)
 _MOST_MOMENTS, _COMPARED_CHARACTERS = 24, 2400
 _OUTCOMES = {"supported": "Confirmed", "unclear": "Could not confirm", "contradicted": "Ruled out"}
+_NO_QUOTATION = "The check could not point to words that give the answer."
 Agreement = Literal["same", "partly", "different"]
 
 
@@ -115,14 +117,16 @@ def _finding(inquiry: Inquiry, draft: Draft, claim: str, citations: Sequence[Cit
         doubt = _observed(reading)
     elif is_unseen or len(places) < len(citations) or not all(each.is_whole for each in shown):
         doubt = "More is cited than the check could be shown."
-    doubt = draft.doubt or doubt or _unproved(reading, shown)
+    is_guess = not is_unseen and _lacks_quotation(reading, shown) and not _is_copied(inquiry, claim, reading, shown)
+    doubt = _NO_QUOTATION if is_guess else draft.doubt or doubt or _unproved(reading, shown)
     verdict: Verdict = "unclear" if doubt else "supported"
     checked: list[tuple[Citation, Verdict]] = [(citation, "unclear") for citation in citations]
     for number, (place, each) in enumerate(zip(places, shown, strict=True), 1):
         checked[place] = each.citation, verdict if number in reading.moments or not reading.moments else "unclear"
     rivals = [rival for rival in dict.fromkeys(inquiry.question.choices or draft.rivals) if rival != claim]
     of_rivals: Verdict = "unclear" if doubt else "contradicted"
-    return Finding(verdict, checked, [Hypothesis(claim, verdict), *(Hypothesis(r, of_rivals) for r in rivals)], doubt)
+    hypotheses = [Hypothesis(claim, verdict), *(Hypothesis(rival, of_rivals) for rival in rivals)]
+    return Finding(verdict, checked, hypotheses, doubt, is_guess=is_guess)
 
 
 def _read(inquiry: Inquiry, draft: Draft, shown: Sequence[Exhibit]) -> tuple[Reading, str]:
@@ -208,11 +212,20 @@ def _unproved(reading: Reading, shown: Sequence[Exhibit]) -> str:
     """What stays open though the two answers agree."""
     if reading.length == "open" or (reading.length == "bounded" and not all(each.has_edges for each in shown)):
         return "Where it starts or ends could not be confirmed."
+    return _NO_QUOTATION if _lacks_quotation(reading, shown) else ""
+
+
+def _lacks_quotation(reading: Reading, shown: Sequence[Exhibit]) -> bool:
     is_from_words = bool(shown) and not any(each.has_frames for each in shown)
     lines = " ".join(each.words for each in shown)
-    if is_from_words and not any(words_of(each) and grounding.holds(lines, each) for each in reading.quotes):
-        return "The check could not point to words that give the answer."
-    return ""
+    return is_from_words and not any(words_of(each) and grounding.holds(lines, each) for each in reading.quotes)
+
+
+def _is_copied(inquiry: Inquiry, claim: str, reading: Reading, shown: Sequence[Exhibit]) -> bool:
+    """A weak checker agrees with anything. With no quotation, the claim's words must be in its answer and the lines."""
+    told, said = new_words(claim, inquiry.question.text), " ".join(each.citation.text for each in shown)
+    found = inquiry.option(reading.answer)
+    return bool(share_in(told, found[1] if found else reading.answer) and share_in(told, said, misread=True))
 
 
 def _observed(reading: Reading) -> str:
