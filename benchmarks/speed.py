@@ -37,9 +37,8 @@ def beside_stock(video: Path, lines: list[str], folder: Path) -> None:
 
     home = folder / "home"
     index, stock_index = vidence(home, "index", video), timed(*STOCK, "index", video, folder)
-    print(
-        f"{probe(video).duration:,.0f} s of video\nindex: {index}, {store_mb(home):.1f} MB on disk\nstock: {stock_index}"
-    )
+    print(f"{probe(video).duration:,.0f} s of video")
+    print(f"index: {index}, {store_mb(home):.1f} MB on disk\nstock: {stock_index}")
     print(f"index: {stock_index.seconds / index.seconds:.1f} times as fast as stock", flush=True)
 
     ask = video, "--json", "--no-cache"

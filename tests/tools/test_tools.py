@@ -182,7 +182,7 @@ def test_tracks_follow_only_so_much_and_name_the_rest(tmp_path):
     write_camera(video, [walker], 75, fps=4)
     with card_library(tmp_path / "home") as library:
         memory = core_of(library).memory(Scope(video), Meter(), stages=())
-        followed = tracks(memory, labels=["people"], most_seconds=20)
-    (track,) = followed.tracks
-    assert (track.label, track.direction, len(followed.pictures)) == ("person", "left to right", 1)
-    assert followed.unfollowed[0].span.end == 75 and "Not followed, so not counted" in followed.text
+        tracked = tracks(memory, labels=["people"], most_seconds=20)
+    (track,) = tracked.tracks
+    assert (track.label, track.direction, len(tracked.pictures)) == ("person", "left to right", 1)
+    assert tracked.untracked[0].span.end == 75 and "Not tracked, so not counted" in tracked.text

@@ -150,6 +150,7 @@ class Hit:
     time_of_day: str | None = None  # of `start`, written as `VideoInfo.recorded_at` is
     speaker: str | None = None
     boxes: list[Box] = field(default_factory=list)
+    also: list["Hit"] = field(default_factory=list)  # what else matched in the same seconds
 
 
 @dataclass

@@ -47,6 +47,8 @@ def show_moments(moments: Sequence[Hit | Evidence], name_files: bool, indent: st
         if isinstance(moment, Evidence) and moment.verdict in ("unclear", "contradicted"):
             cells.append(click.style(terms.VERDICTS[moment.verdict], fg="yellow"))
         click.echo(indent + "  ".join(cells).rstrip())
+        if isinstance(moment, Hit):
+            show_moments(moment.also, name_files=False, indent=f"{indent}  + ")
 
 
 def show_passages(moments: Sequence[Evidence], name_files: bool) -> None:

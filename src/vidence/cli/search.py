@@ -87,7 +87,13 @@ def command(
         if as_json:
             emit(record)
         elif table:
-            table.add(*({"id": identifier, "query": line.query} | hit for hit in record["hits"]))
+            table.add(
+                *(
+                    {"id": identifier, "query": line.query} | hit
+                    for best in record["hits"]
+                    for hit in (best, *best["also"])
+                )
+            )
         else:
             if batch:
                 click.secho(f"\n[{plain(identifier)}] {plain(line.query)}", fg="cyan")

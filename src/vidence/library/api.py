@@ -351,10 +351,9 @@ class Library:
             memory = self._core.memory(Scope(paths, start, end, region=region), preparing)
             meter = self._core.meter(on_step, stop)
             if image:
-                moments = searching.by_picture(memory, image, phrase, most, meter)
+                hits = [moment.hit for moment in searching.by_picture(memory, image, phrase, most, meter)]
             else:
-                moments = searching.by_words(self._core, memory, phrase, most, meter, sources, exact)
-        hits = [moment.hit for moment in moments]
+                hits = searching.by_words(self._core, memory, phrase, most, meter, sources, exact)
         return SearchResult(hits, coverage_of(memory), preparing.warnings + meter.warnings)
 
     def events(

@@ -56,7 +56,7 @@ class Where:
 
 @dataclass
 class Found(SearchResult):
-    unfollowed: int = 0  # videos in which small things may be missed, as their objects are not tracked yet
+    untracked: int = 0  # videos in which small things may be missed, as their objects are not tracked yet
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from PIL.Image import Image
 
-from vidence.answering.tools.search import known_sources, ranked
+from vidence.answering.tools.search import known_sources, merged, ranked
 from vidence.base.errors import InputError
 from vidence.base.meter import Meter
-from vidence.base.types import Source
+from vidence.base.types import Hit, Source
 from vidence.index.clips import Moment
 from vidence.library.core import Core
 from vidence.recordings.chronology import some
@@ -26,10 +26,10 @@ def checked_sources(given: str | Iterable[str], exact: bool, by_picture: bool) -
 
 def by_words(
     core: Core, memory: Memory, phrase: str, top: int | None, meter: Meter, sources: Sequence[Source], exact: bool
-) -> list[Moment]:
+) -> list[Hit]:
     """With no `top`, or `exact`, each occurrence."""
     if exact:
-        return exact_matches(memory, phrase, memory.clips, sources)
+        return [moment.hit for moment in exact_matches(memory, phrase, memory.clips, sources)]
     if top is None:
         from vidence.answering.offline.every import occurrences
 
@@ -37,8 +37,8 @@ def by_words(
         found = occurrences(phrase, memory, checker)
         if found.doubt:
             meter.warn(found.doubt)
-        return [moment for moment in found.moments if moment.source in sources]
-    return ranked(memory, phrase, memory.clips, sources, top)
+        return [moment.hit for moment in found.moments if moment.source in sources]
+    return [match.hit for match in merged(ranked(memory, phrase, memory.clips, sources, 2 * top))[:top]]
 
 
 def by_picture(memory: Memory, image: Image, phrase: str, top: int | None, meter: Meter) -> list[Moment]:

@@ -10,7 +10,7 @@ from vidence.answering.check.coverage import coverage_of
 from vidence.answering.tools.look import View, look
 from vidence.answering.tools.read import Page, read
 from vidence.answering.tools.search import Found, search
-from vidence.answering.tools.tracks import Followed, tracks
+from vidence.answering.tools.tracks import Tracked, tracks
 from vidence.base.meter import Meter, OnStep
 from vidence.base.types import Coverage, Frame, Source, checked_text
 from vidence.index.speech.subtitles import named_subtitles
@@ -52,7 +52,7 @@ class Toolbox:
         with self._metering() as meter:
             return read(self._core.memory(scope, meter), sources=sources, offset=offset, tokens=tokens)
 
-    def tracks(self, scope: Scope, labels: Sequence[str], offset: int) -> Followed:
+    def tracks(self, scope: Scope, labels: Sequence[str], offset: int) -> Tracked:
         with self._metering() as meter:
             return tracks(self._core.memory(scope, meter), labels=labels, offset=offset)
 

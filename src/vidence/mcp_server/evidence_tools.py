@@ -9,7 +9,6 @@ from pydantic import Field
 
 from vidence.answering.tools.look import MOST_FRAMES
 from vidence.answering.tools.results import Result, quoted
-from vidence.answering.tools.search import Match
 from vidence.base.errors import InputError
 from vidence.base.prompt_injection import addresses_reader
 from vidence.base.times import format_time
@@ -97,7 +96,7 @@ class EvidenceTools:
             )
             found = searched.found
             hits = [
-                _merged(match) | {"query": one.phrase if len(phrases) > 1 else None}
+                _record(match.hit) | {"query": one.phrase if len(phrases) > 1 else None}
                 for one in found.phrases
                 for match in one.matches
             ]
@@ -190,8 +189,8 @@ class EvidenceTools:
 
         def work(job: Call) -> Any:
             scope = Scope(self._access.videos([video]), start, end, region=region)
-            followed = self._toolbox(job).tracks(scope, labels, offset)
-            return [prose(followed.text), *_pictures_of(followed)]
+            tracked = self._toolbox(job).tracks(scope, labels, offset)
+            return [prose(tracked.text), *_pictures_of(tracked)]
 
         return await self._calls.run(context, work, "tracks", video, start, end, labels, region, offset)
 
@@ -207,12 +206,8 @@ class EvidenceTools:
 
 
 def _record(hit: Hit) -> dict[str, Any]:
-    return asdict(hit) | {"addresses_a_model": addresses_reader(hit.text) or None}
-
-
-def _merged(match: Match) -> dict[str, Any]:
-    best, *others = (_record(moment.hit) for moment in match.worth_telling)
-    return best | {"also": [other | {"video": None} for other in others] or None}
+    also = [_record(other) | {"video": None} for other in hit.also]
+    return asdict(hit) | {"addresses_a_model": addresses_reader(hit.text) or None, "also": also or None}
 
 
 def _beside(coverage: Coverage, warnings: Sequence[str]) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def _lead(models: IndexModels, track: Track, phrase: str, rivals: Sequence[str])
 def odds_of_name(models: IndexModels, track: Track, naming: Naming) -> float:
     """That there is such a thing, and that it is what the name means."""
     is_speck = track.label == UNNAMED and not track.moves and track.views[0][1].region.area < _SPECK
-    exists = fitted.odds("followed", confidence=track.confidence, speck=is_speck)
+    exists = fitted.odds("track_exists", confidence=track.confidence, speck=is_speck)
     if naming.is_anything or (track.label in naming.labels and not naming.rivals):
         return exists
     if not len(track.vectors):

@@ -208,16 +208,16 @@ class Toolbox:
 
     def _tracks(self, call: Call, within: list[Clip] | None) -> Noted:
         offset, region = max(call.offset, 0), parse_region(call.region or None)
-        followed = tracks(
+        tracked = tracks(
             self._memory, within, labels=call.phrases, region=region, offset=offset, pictured=self._has_sheets
         )
         clips = within or self._memory.clips
-        self._step("look", f"Followed {followed.total} things", clips)
+        self._step("look", f"Tracked {tracked.total} things", clips)
         if self._shown.tracks and not offset:
-            followed = replace(followed, text=f"{followed.text}\nThese numbers replace those of earlier lists.")
+            tracked = replace(tracked, text=f"{tracked.text}\nThese numbers replace those of earlier lists.")
             self._shown.tracks.clear()
-        self._shown.tracks |= dict(enumerate(followed.tracks, offset + 1))
-        self._shown.seen += [(piece.clip, []) for track in followed.tracks for piece in track.pieces]
-        if not (followed.unfollowed or followed.next_offset):
+        self._shown.tracks |= dict(enumerate(tracked.tracks, offset + 1))
+        self._shown.seen += [(piece.clip, []) for track in tracked.tracks for piece in track.pieces]
+        if not (tracked.untracked or tracked.next_offset):
             self._shown.watched += clips
-        return followed, lambda: None
+        return tracked, lambda: None

@@ -23,7 +23,6 @@ from vidence.models.specialists import TokenEncoder
 Relation = Literal["same", "around", "after", "before", "other", "none"]
 _SIDES: dict[str, Relation] = {"afterwards": "after", "beforehand": "before"}
 _ARTICLE, _ONE = regex.compile(r"(?i)^(the|an?) "), regex.compile(r"(?i)\bones?\b")
-_PERSONAL = regex.compile(r"(?i)\b(he|him|his|she|her)\b")
 _MEASURES = regex.compile(r"(?i)\b(long|often|said)\b")
 _FRAGMENT_WORDS = 6
 
@@ -75,7 +74,7 @@ def _after(last: FollowUp, answer: Answer, text: str, encoder: TokenEncoder) -> 
         text = text[opening.end() :].lstrip(" ,")
     subject, asks = last.subject or _subject(earlier, answer, encoder), lexicon.has("asking", text, language)
     has_pronoun = lexicon.has("pronoun", text, language)
-    if _PERSONAL.search(text) and all(item.source != "picture" for item in answer.evidence):
+    if lexicon.has("he_or_she", text) and all(item.source != "picture" for item in answer.evidence):
         subject = _person(earlier, answer) or subject
 
     for name, side in _SIDES.items():

@@ -1,7 +1,7 @@
 """The moments that match each of several phrases: by meaning, or letter for letter."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from vidence.answering.tools.read import Line, worded
@@ -10,7 +10,7 @@ from vidence.answering.tools.sheets import sheet
 from vidence.base.errors import InputError
 from vidence.base.prompts import quote
 from vidence.base.times import format_span, format_time
-from vidence.base.types import Frame, Source
+from vidence.base.types import Frame, Hit, Source
 from vidence.index.clips import Clip, Moment
 from vidence.index.layers import LAYERS
 from vidence.search import ranking
@@ -41,6 +41,11 @@ class Match:
     def worth_telling(self) -> list[Moment]:
         """Without those that match far worse, and only happen to be at the same time."""
         return [moment for moment in self.moments if moment.score >= min(_LIKELY, 0.75 * self.score)]
+
+    @property
+    def hit(self) -> Hit:
+        best, *others = (moment.hit for moment in self.worth_telling)
+        return replace(best, also=others)
 
     @property
     def clip(self) -> Clip:

@@ -22,11 +22,11 @@ _TILE_PIXELS = 150 * 150
 
 
 @dataclass(frozen=True, kw_only=True)
-class Followed(Result):
+class Tracked(Result):
     tracks: Sequence[Track]  # the first is number `offset + 1` in the text and on the sheet
     total: int
     next_offset: int | None
-    unfollowed: Sequence[Clip]
+    untracked: Sequence[Clip]
 
 
 def tracks(
@@ -39,26 +39,26 @@ def tracks(
     top: int = 24,
     pictured: bool = True,
     most_seconds: float = 900.0,
-) -> Followed:
+) -> Tracked:
     """In the order that they come, with one sheet of close-ups. `labels` are names such as "person" or "van".
 
-    Of video that has not been followed before, one call follows the first `most_seconds`.
+    Of video that has not been tracked before, one call tracks the first `most_seconds`.
     """
     if not memory.models.detector.enabled:
-        raise InputError("things cannot be followed while the detector is set to none: look at frames")
+        raise InputError("things cannot be tracked while the detector is set to none: look at frames")
     places = Places(memory)
     scope = memory.within([c for c in (memory.clips if within is None else within) if c.video.media.has_picture])
     if not scope.clips:
-        raise InputError("there is no picture here, so nothing can be followed")
+        raise InputError("there is no picture here, so nothing can be tracked")
     scope.region = region or memory.region
-    memory.prepare(_first_seconds(_unfollowed(scope.clips), most_seconds), "objects")
+    memory.prepare(_first_seconds(_untracked(scope.clips), most_seconds), "objects")
     namings = {name: naming_of(name, memory.models) for name in labels}
     unknown = [name for name, naming in namings.items() if not (naming.labels or naming.is_anything)]
     wanted = {label for naming in namings.values() for label in naming.labels}
     if not all(naming.labels for naming in namings.values()):
         wanted = set()
     found = [t for t in tracks_in(scope) if t.confidence > _POSSIBLE and (not wanted or t.label in wanted)]
-    page, left = found[offset : offset + top], _unfollowed(scope.clips)
+    page, left = found[offset : offset + top], _untracked(scope.clips)
     following = offset + top if offset + top < len(found) else None
     rows = [*places.legend(piece.clip for track in page for piece in track.pieces), _heading(found)]
     if unknown:
@@ -68,14 +68,14 @@ def tracks(
         rows.append(f"{len(found) - following} more: ask again with offset {following}.")
     if left:
         stretches = some([*map(places.stretch, left)], 4)
-        rows.append(f"Not followed, so not counted: {stretches}. Ask for those stretches, or search them.")
+        rows.append(f"Not tracked, so not counted: {stretches}. Ask for those stretches, or search them.")
     pictures = _close_ups(memory, page, offset) if pictured else []
-    return Followed(
-        text="\n".join(rows), pictures=pictures, tracks=page, total=len(found), next_offset=following, unfollowed=left
+    return Tracked(
+        text="\n".join(rows), pictures=pictures, tracks=page, total=len(found), next_offset=following, untracked=left
     )
 
 
-def _unfollowed(clips: Sequence[Clip]) -> list[Clip]:
+def _untracked(clips: Sequence[Clip]) -> list[Clip]:
     return [clip.part(span) for clip in clips for span in clip.indexed.missing("objects", clip.span)]
 
 
@@ -90,7 +90,7 @@ def _first_seconds(clips: Sequence[Clip], seconds: float) -> list[Clip]:
 
 def _heading(found: Sequence[Track]) -> str:
     if not found:
-        return "The detector followed no such thing. It misses what is small, hidden or seen from an odd angle."
+        return "The detector tracked no such thing. It misses what is small, hidden or seen from an odd angle."
     counts = Counter(track.label for track in found if track.confidence > _SURE)
     counted = ", ".join(f"{count} {label}" for label, count in counts.most_common()) or "none for sure"
     return (

@@ -50,7 +50,7 @@ function showHits(found, top, hasGrown) {
   );
   if (hasGrown) panel.querySelectorAll(".card")[TOPS[TOPS.indexOf(top) - 1]]?.focus();
   announce(summary);
-  untracked = found.unfollowed;
+  untracked = found.untracked;
   update({ hits: likely.length ? likely : others });
 }
 
