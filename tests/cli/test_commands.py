@@ -1,12 +1,13 @@
+import csv
 import json
 import os
 import subprocess
 import sys
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 from support.media import clock, read_clock, write_video
-from support.shelf import agreeing_model, colour_video
+from support.shelf import SUBTITLES, agreeing_model, colour_video
 
 from vidence import ModelError, cli
 from vidence.base import limits
@@ -58,6 +59,18 @@ def test_an_estimate_calls_no_model(vidence, video):
     assert vidence(*ASK, "Colour?", video, "--estimate", "--json").records[0]["model_calls"] == 4
     assert vidence("index", video, "--estimate").out.startswith("At most 0 model calls")
     assert not vidence.model.requests
+
+
+def test_hits_on_the_same_seconds_are_one_hit_and_rows_of_their_own_in_a_table(vidence, tmp_path):
+    slide = Image.new("RGB", (640, 360), "white")
+    ImageDraw.Draw(slide).text((60, 150), "The harbour is closed", "black", ImageFont.load_default(40))
+    video = write_video(tmp_path / "a.mp4", 4, lambda _: slide, 2)
+    video.with_suffix(".srt").write_text(SUBTITLES.format("The harbour is closed."))
+    search = "search", "harbour closed", video, "--ocr", "default"
+    (hit,) = vidence(*search, "--json").records[0]["hits"]
+    sources = [one["source"] for one in (hit, *hit["also"])]
+    assert {"speech", "screen_text"} <= set(sources) and all(one["score"] <= hit["score"] for one in hit["also"])
+    assert [row["source"] for row in csv.DictReader(vidence(*search, "--csv").out.splitlines())] == sources
 
 
 def test_index_list_search_and_remove(vidence, video):
