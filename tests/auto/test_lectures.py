@@ -72,8 +72,13 @@ def test_a_fact_that_the_lecture_lacks_is_not_answered_with_a_digest(ask):
 
 
 def test_how_a_word_is_set_is_never_verified_from_the_words_alone(ask):
-    answer = ask("Where do we meet, by the underlined line on the slide?", of_slides=True)
+    answer = ask("Where do we meet? It is underlined.", of_slides=True)
     assert answer.answer is None and "station" in answer.evidence[0].text and "how they are set" in answer.explanation
+
+
+def test_a_slide_with_every_word_of_the_question_is_shown_if_no_answer_is_taken_from_it(ask):
+    answer = ask("Where do we meet, by the slide?", of_slides=True)
+    assert answer.status != "not_found" and "station" in answer.evidence[0].text
 
 
 def test_what_is_said_with_a_reservation_is_shown_and_not_claimed(ask):

@@ -51,6 +51,9 @@ def bearing_on(memory: Memory, query: Query, found: Sequence[Passage], sure: Seq
 
 
 def is_relevant(memory: Memory, passage: Passage) -> bool:
+    """The reranker thinks little of terse text such as a slide's, so it cannot rule out what has every word asked."""
+    if math.isclose(passage.words, 1, abs_tol=1e-6):
+        return True
     signals = {"rank": passage.odds, "words": passage.words, "meaning": passage.meaning}
     return fitted.odds("relevant", **signals, in_talk=passage.focus.speaker is not None) > 0
 
