@@ -61,7 +61,7 @@ def test_an_estimate_calls_no_model(vidence, video):
     assert not vidence.model.requests
 
 
-def test_hits_on_the_same_seconds_are_one_hit_and_rows_of_their_own_in_a_table(vidence, tmp_path):
+def test_hits_on_the_same_seconds_are_one_hit_and_one_row(vidence, tmp_path):
     slide = Image.new("RGB", (640, 360), "white")
     ImageDraw.Draw(slide).text((60, 150), "The harbour is closed", "black", ImageFont.load_default(40))
     video = write_video(tmp_path / "a.mp4", 4, lambda _: slide, 2)
@@ -70,7 +70,8 @@ def test_hits_on_the_same_seconds_are_one_hit_and_rows_of_their_own_in_a_table(v
     (hit,) = vidence(*search, "--json").records[0]["hits"]
     sources = [one["source"] for one in (hit, *hit["also"])]
     assert {"speech", "screen_text"} <= set(sources) and all(one["score"] <= hit["score"] for one in hit["also"])
-    assert [row["source"] for row in csv.DictReader(vidence(*search, "--csv").out.splitlines())] == sources
+    (row,) = csv.DictReader(vidence(*search, "--csv").out.splitlines())
+    assert row["source"] == sources[0] and f"{sources[1]}: The harbour is closed" in row["also"]
 
 
 def test_index_list_search_and_remove(vidence, video):
@@ -179,9 +180,8 @@ def test_bad_input_gets_one_line_before_any_work(vidence, video, monkeypatch, ar
 
 
 def test_a_model_that_cannot_be_downloaded_gets_one_line(video, tmp_path):
-    environment = dict(
-        os.environ, VIDENCE_HOME=str(tmp_path / "home"), HF_HUB_OFFLINE="1", HF_HOME=str(tmp_path / "hf")
-    )
+    folders = {name: str(tmp_path / name) for name in ("VIDENCE_HOME", "HF_HOME", "XDG_CACHE_HOME")}
+    environment = os.environ | folders | {"HF_HUB_OFFLINE": "1"}
     ran = process("-m", "vidence", "search", "red", video, "--json", env=environment)
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, ran.stdout) == (1, "") and "download" in line

@@ -73,7 +73,7 @@ def command(
     Scope(start=start, end=end, region=region)  # a bad flag is refused once, not for each line of a batch
     picture, folder = None if like is None else read_picture(like), None if clips is None else absolute(clips)
     library = options.open_library(**settings)
-    columns = [*_COLUMNS, *(["clip"] if folder else [])]
+    columns = [*_COLUMNS, *(["clip"] if folder else []), "also"]
     table = Table(["id", "query", *columns, "error"] if batch else columns) if as_csv else None
 
     def reply(identifier: Any, line: SearchLine) -> None:
@@ -87,13 +87,7 @@ def command(
         if as_json:
             emit(record)
         elif table:
-            table.add(
-                *(
-                    {"id": identifier, "query": line.query} | hit
-                    for best in record["hits"]
-                    for hit in (best, *best["also"])
-                )
-            )
+            table.add(*({"id": identifier, "query": line.query} | _row(hit) for hit in record["hits"]))
         else:
             if batch:
                 click.secho(f"\n[{plain(identifier)}] {plain(line.query)}", fg="cyan")
@@ -139,3 +133,7 @@ def _cut(library: "Library", hit: Hit, folder: Path, watcher: Watcher) -> str | 
     except InputError as error:
         watcher(Step("warning", str(error), data={"failed": True}))
         return None
+
+
+def _row(hit: dict[str, Any]) -> dict[str, Any]:
+    return hit | {"also": [f"{other['source']}: {other['text']}".removesuffix(": ") for other in hit["also"]]}
