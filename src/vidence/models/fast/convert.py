@@ -22,7 +22,7 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "bert": _USUAL | {"layer_norm_eps": 1e-12},
 }
 # The percentage of tokens that is merged away in each of the first layers. Chosen by hand.
-_VIEWER_MERGES, _WHISPER_MERGES = (30, 21, 15, 10), (25, 20)
+_WHISPER_MERGES = (25, 20)
 _IN_WHISPER = {"encoder.": "", "layer_norm1": "self_attn_layer_norm", "layer_norm2": "final_layer_norm", "mlp.": ""}
 
 
@@ -79,10 +79,10 @@ def _encoder(
     return tokens.spread(graph.layer_norm(graph.op("MatMul", x, turn.T), *weights.pair(last_norm), epsilon))
 
 
-def _patch_encoder(graph: Graph, weights: Weights, config: dict[str, Any], merges: Sequence[int] = ()) -> str:
+def _patch_encoder(graph: Graph, weights: Weights, config: dict[str, Any]) -> str:
     weight, bias = weights.pair("embeddings.patch_embedding")
     x = graph.linear("x", weight.reshape(len(weight), -1), bias + weights["embeddings.position_embedding.weight"])
-    return _encoder(graph, x, weights, config, "post_layernorm", merges)
+    return _encoder(graph, x, weights, config, "post_layernorm")
 
 
 def siglip_pictures(source: Path, target: Path) -> None:
@@ -110,20 +110,16 @@ def siglip_phrases(source: Path, target: Path) -> None:
     graph.save(graph.linear(last, *weights.pair("head")), target / "model.onnx")
 
 
-def viewer_tower(source: Path, target: Path, merges: Sequence[int] = ()) -> None:
+def viewer_tower(source: Path, target: Path) -> None:
     """SmolVLM's vision layers: flattened patches to a token for each square block of them."""
     graph, weights, config = Graph(), Weights(source, "model.vision_model."), _config(source, "vision_config")
     patches, width = weights["embeddings.position_embedding.weight"].shape
     block = _config(source)["scale_factor"]
     across = math.isqrt(patches) // block
-    x = graph.op("Reshape", _patch_encoder(graph, weights, config, merges), np.array([across, block, across, -1]))
+    x = graph.op("Reshape", _patch_encoder(graph, weights, config), np.array([across, block, across, -1]))
     x = graph.op("Reshape", graph.op("Transpose", x, perm=[0, 2, 1, 3]), np.array([1, -1, block * block * width]))
     connector = Weights(source, "model.")["connector.modality_projection.proj.weight"]
     graph.save(graph.linear(x, connector), target / "model.onnx")
-
-
-def merging_viewer_tower(source: Path, target: Path) -> None:
-    viewer_tower(source, target, _VIEWER_MERGES)
 
 
 class _WhisperAsSiglip(Weights):

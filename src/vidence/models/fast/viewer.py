@@ -13,11 +13,10 @@ from tokenizers import Tokenizer
 from vidence.models import tiles
 from vidence.models.conversion import TABLES, converted
 from vidence.models.fast.encoders import Session, patches_of
-from vidence.models.fast.parts import DEFAULT_VIEWER, VIEWER
+from vidence.models.fast.parts import VIEWER
 from vidence.models.fast.vocabulary import Tables
 from vidence.models.hub import describe
 from vidence.models.network import Branch
-from vidence.models.pins import PINS
 
 Array = NDArray[np.float32]
 _FILES = ("config.json", "model.safetensors", "tokenizer.json", "chat_template.json", "generation_config.json")
@@ -47,8 +46,7 @@ class FastViewer:
     """A state is one array of every layer's keys and values."""
 
     def __init__(self, name: str, threads: int) -> None:
-        tower, parts = ("merging-tower-1", DEFAULT_VIEWER) if name in PINS else ("tower-2", VIEWER)
-        folder = converted(name, TABLES, parts)
+        folder = converted(name, TABLES, VIEWER)
         config, template, generation = (
             json.loads((folder / f"{file}.json").read_bytes())
             for file in ("config", "chat_template", "generation_config")
@@ -63,8 +61,8 @@ class FastViewer:
         self._tables = Tables(folder)
         self.vocabulary = self._tables.length(_WORDS)
         self._slot, self._patch = config["image_token_id"], vision["patch_size"]
-        self._tower = Session(converted(name, tower, parts), threads)
-        self._decoder = Session(converted(name, "decoder-2", parts), threads)
+        self._tower = Session(converted(name, "tower-2", VIEWER), threads)
+        self._decoder = Session(converted(name, "decoder-2", VIEWER), threads)
         self._tiles = tiles.Tiles(vision["image_size"], self._see)
         head = text["hidden_size"] // text["num_attention_heads"]
         self._rates = np.tile(float(text["rope_theta"]) ** -(np.arange(0, head, 2) / head), 2)
