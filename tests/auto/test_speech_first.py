@@ -46,7 +46,11 @@ def told(answer):
 
 @pytest.mark.parametrize(
     ("question", "status", "words"),
-    [("In which year was the bridge opened?", "verified", "1932"), ("What is said at 0:06?", "partial", "railway")],
+    [
+        ("In which year was the bridge opened?", "verified", "1932"),
+        ("When was the bridge opened?", "verified", "1932"),
+        ("What is said at 0:06?", "partial", "railway"),
+    ],
 )
 def test_the_speech_answers_before_any_picture_is_indexed(library, talk, question, status, words):
     first = library.ask(question, talk)
@@ -59,4 +63,9 @@ def test_the_speech_answers_before_any_picture_is_indexed(library, talk, questio
 def test_what_the_speech_does_not_settle_has_the_rest_indexed(library, talk):
     answer = library.ask("How much is the toll?", talk)
     assert "14" in answer.answer and answer.evidence[0].source == "screen_text"
+    assert library.list()[0].complete and "Only the speech" not in answer.explanation
+
+
+def test_when_a_thing_is_mentioned_does_not_settle_when_it_is_seen(library, talk):
+    answer = library.ask("When does the railway appear?", talk)
     assert library.list()[0].complete and "Only the speech" not in answer.explanation

@@ -2,9 +2,12 @@
 
 from vidence.answering.draft import Draft
 from vidence.answering.finding import Finding
+from vidence.answering.offline.drafts import ValueDraft
 from vidence.answering.offline.question.query import Query
+from vidence.answering.offline.values import Text
 
-_SAID_FIRST = ("detail", "count", "yes_no")  # words go before pictures in these anyway
+_OF_TIME = ("when", "duration")
+_SAID_FIRST = ("detail", "count", "yes_no", *_OF_TIME)  # words go before pictures in these anyway
 _OF_TALK = ("who_said", "attendees", "most_talk", "said_at", "discussion", "actions", "decisions")
 
 
@@ -16,6 +19,8 @@ def is_worth_trying(query: Query) -> bool:
 
 def is_settled(query: Query, draft: Draft, finding: Finding) -> bool:
     """What the check confirms is. So are moments that were found for a question which is about the talk itself."""
+    if query.kind in _OF_TIME and not (isinstance(draft, ValueDraft) and isinstance(draft.value, Text)):
+        return False  # a time that is spoken of will do, but not the time at which a thing is mentioned
     has_answer = draft.answer is not None and finding.stands
     if has_answer and finding.verdict == "supported":
         return True
