@@ -61,7 +61,10 @@ class Whisper:
         self.has_quick_way = (
             name in PINS and self._model.device == "cpu" and self._model.compute_type.startswith("int8")
         )
-        self._merging = Loaded(lambda: Session(converted(name, "merging-encoder-1", DEFAULT_WHISPER), threads=1))
+        # Windows differ in length, so memory that is kept for the next one would only pile up.
+        self._merging = Loaded(
+            lambda: Session(converted(name, "merging-encoder-1", DEFAULT_WHISPER), threads=1, keeps_memory=False)
+        )
         self.only_language = language if self._model.is_multilingual else "en"
 
     def encode(self, sound: Sound, window: int, quickly: bool = False) -> Any:

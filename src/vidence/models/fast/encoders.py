@@ -19,9 +19,10 @@ Array = NDArray[np.float32]
 
 
 class Session:
-    def __init__(self, folder: Path, threads: int, spins: bool = True) -> None:
+    def __init__(self, folder: Path, threads: int, spins: bool = True, keeps_memory: bool = True) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = keeps_memory
         # Idle threads that spin would take the cores from whichever model runs next.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_session_config_entry("session.intra_op.allow_spinning", str(int(spins)))
